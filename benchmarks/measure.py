@@ -20,33 +20,32 @@ class Cost:
     """By the wall clock."""
     memory: int
     """Bytes in all the processes together, with shared pages counted once."""
-    driver_memory: int
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.memory / 1e6:,.0f} MB"
 
 
-def measure(*command: object, **options: object) -> Cost:
+def measure(*command: object, pause: float = 0.25, **options: object) -> Cost:
+    """Reading the memory takes about 20 ms of CPU, and is done after every `pause` seconds."""
     with tempfile.TemporaryFile("w+") as log:
         began = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, **options)
         ended = threading.Thread(target=process.wait)
         ended.start()
-        memory = driver = 0
-        while ended.join(0.25) or ended.is_alive():
+        memory = 0
+        while ended.join(pause) or ended.is_alive():
             with contextlib.suppress(psutil.Error):
                 top = psutil.Process(process.pid)
-                sizes = [each.memory_full_info().pss for each in (top, *top.children(recursive=True))]
-                memory, driver = max(memory, sum(sizes)), max(driver, sizes[0])
+                memory = max(memory, sum(each.memory_full_info().pss for each in (top, *top.children(recursive=True))))
         seconds, status = time.perf_counter() - began, process.returncode
         if status:
             log.seek(0)
             raise SystemExit(f"{command} ended with status {status} after {seconds:.1f} s:\n{log.read()}")
-    return Cost(seconds, memory, driver)
+    return Cost(seconds, memory)
 
 
-def cli(*arguments: object) -> Cost:
-    return measure(WORKBENCH, *arguments)
+def cli(*arguments: object, pause: float = 0.25) -> Cost:
+    return measure(WORKBENCH, *arguments, pause=pause)
 
 
 def api(statement: str) -> Cost:

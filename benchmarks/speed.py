@@ -15,9 +15,11 @@ import tempfile
 import time
 import uuid
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import psutil
 from measure import Cost, api, cli, measure
 
 from workbench import catalogue
@@ -146,25 +148,40 @@ def groups(quantities: int, observations: int, name: str = "groups") -> Path:
     return folder
 
 
-def short_run(*models: Path, draws: int = 250) -> tuple[Cost, Path]:
+def short_run(*models: Path, draws: int = 250, pause: float = 0.25) -> tuple[Cost, Path]:
     out = new()
-    return cli("run", *models, "--replicates=1", "--warmup=150", f"--draws={draws}", "--out", out), out
+    return cli("run", *models, "--replicates=1", "--warmup=150", f"--draws={draws}", "--out", out, pause=pause), out
 
 
 def growth(options: argparse.Namespace) -> None:
-    """Memory is set against the draws of one model, after what the smaller job needs anyway."""
-    small, _ = short_run(groups(1000, 2000))
-    larger = {
-        "quantities (10,000)": lambda: short_run(groups(10_000, 20_000)),
-        "draws": lambda: short_run(groups(1000, 2000), draws=2500),
-        "models": lambda: short_run(*(groups(1000, 2000) for _ in range(10))),
-    }
-    for what, go in larger.items():
-        cost, out = go()
-        draws = sum(path.stat().st_size for path in next(out.glob("*/draws")).glob("*.nc"))
-        extra = f"{(cost.memory - small.memory) / draws:.1f} times a model's {draws / 1e6:.0f} MB of draws"
-        driver = f"driver {small.driver_memory / 1e6:.0f} -> {cost.driver_memory / 1e6:.0f} MB"
-        row(f"Ten times the {what}", f"{cost}; extra memory {extra}; {driver}", small, cost.seconds / small.seconds)
+    """Memory is set against the draws of one model, after what a run of almost no draws needs for its libraries.
+
+    Each job runs twice, because looking at memory often enough to catch its peak slows the job.
+    """
+
+    def both(models: int, quantities: int, draws: int) -> tuple[Cost, int]:
+        folders = [groups(quantities, 2 * quantities) for _ in range(models)]
+        timed, out = short_run(*folders, draws=draws, pause=60)
+        size = sum(path.stat().st_size for path in next(out.glob("*/draws")).glob("*.nc"))
+        shutil.rmtree(out)
+        watched, out = short_run(*folders, draws=draws, pause=0.02)
+        shutil.rmtree(out)
+        return replace(watched, seconds=timed.seconds), size
+
+    floor, _ = both(1, 10, 250)
+    row("A run of 10 quantities, the floor for memory", floor)
+    costs = {}
+    for job, shape, tenth in (
+        ("1,000 quantities, 250 draws a chain", (1, 1000, 250), None),
+        ("Ten times the quantities", (1, 10_000, 250), (1, 1000, 250)),
+        ("Ten times the draws", (1, 1000, 2500), (1, 1000, 250)),
+        ("Ten times the models", (10, 1000, 250), (1, 1000, 250)),
+        ("Ten times the models, with ten times the draws", (10, 1000, 2500), (1, 1000, 2500)),
+    ):
+        costs[shape], size = cost, _ = both(*shape)
+        extra = cost.memory - floor.memory
+        memory = f"{extra / 1e6:.0f} MB over the floor, {extra / size:.1f} times a model's {size / 1e6:.0f} MB of draws"
+        row(job, f"{cost}; {memory}", *((costs[tenth], cost.seconds / costs[tenth].seconds) if tenth else ()))
 
 
 def large(options: argparse.Namespace) -> None:
@@ -207,14 +224,15 @@ def whole_catalogue(options: argparse.Namespace) -> None:
             if path.suffix == ".stan":
                 build.build(path.read_text(encoding="utf-8"), path.name)
     out = options.out or new()
-    cost = cli("run", "--all", "--out", out)
-    floor = engine_seconds(out) / provenance.cores()
-    row(
-        "`run --all`, compiled",
-        f"{cost}; driver {cost.driver_memory / 1e6:.0f} MB",
-        f"engines: {floor:.0f} s",
-        cost.seconds / floor,
-    )
+    before = psutil.cpu_times()
+    cost = cli("run", "--all", "--out", out, pause=3)
+    after = psutil.cpu_times()
+    engines = engine_seconds(out)
+    floor = engines / provenance.cores()
+    row("`run --all`, compiled", cost, f"engines: {floor:.0f} s", cost.seconds / floor)
+    unused = sum(getattr(after, kind, 0) - getattr(before, kind, 0) for kind in ("idle", "iowait", "steal"))
+    other = cost.seconds * provenance.cores() - engines - unused
+    row("Its CPU seconds", f"{other:.0f} s of other work; {unused:.0f} s unused", f"engines: {engines:.0f} s")
 
 
 PARTS = {part.__name__: part for part in (pair, diagnostics, growth, large, everyday, course)} | {

@@ -178,13 +178,17 @@ class Model:
         return next(program for program in self.programs if program.name == name)
 
 
+_HASHED_AT_ONCE = 2**14
+
+
 def data_hash(data: Data) -> str:
     """A SHA-256 of names, shapes and values that does not depend on order, number type or memory layout."""
     digest = hashlib.sha256()
     for name in sorted(data):
         values = np.asarray(data[name], dtype="<f8")
         digest.update(f"{name}{values.shape}".encode())
-        digest.update(np.where(np.isnan(values), np.nan, values + 0.0).tobytes())  # one NaN, one zero
+        for part in np.split(values.ravel(), range(_HASHED_AT_ONCE, values.size, _HASHED_AT_ONCE)):
+            digest.update(np.where(np.isnan(part), np.nan, part + 0.0).data)  # one NaN, one zero
     return digest.hexdigest()
 
 

@@ -40,7 +40,7 @@ def prepare(model, **settings):
 def sample(program, monitor, seed=1, **job):
     lengths = Lengths(warmup=200, draws=50, thin=2)
     job = Job(program=program, replicate=1, chain=1, seed=seed, data_seed=5, lengths=lengths, monitor=monitor, **job)
-    return workers.isolated(engines.sample, job, preload=[engines.module(program.engine)])
+    return workers.isolated(engines.sample, job, **engines.call_options(program.engine))
 
 
 def bugs_only(text, **data):
@@ -138,4 +138,4 @@ def test_a_chain_is_stopped_at_its_cpu_limit(arrays, name):
         lengths=Lengths(warmup=10**9, draws=10), monitor=("s",), cpu_limit=1,
     )  # fmt: skip
     with pytest.raises(EngineError, match="time limit"):
-        workers.isolated(engines.sample, job, preload=[engines.module(job.program.engine)])
+        workers.isolated(engines.sample, job, **engines.call_options(job.program.engine))

@@ -76,9 +76,8 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_draws(tmp_path):
     [
         (lambda stan: stan, signal.SIGSEGV, "Segmentation fault"),
         (lambda stan: stan.parent(), signal.SIGKILL, "out of memory"),
-        (lambda stan: stan.parent().parent(), signal.SIGKILL, "out of memory"),
     ],
-    ids=["engine", "chain", "worker"],
+    ids=["engine", "worker"],
 )
 def test_a_dying_process_loses_one_chain(tmp_path, undisturbed, victim, number, cause):
     run = start(*LONG, "--out", tmp_path)

@@ -34,4 +34,4 @@ def rhat(block: Array) -> Array:
 
 def mcse(draws: Array, statistic: str) -> float:
     """The Monte Carlo error of the `mean`, `sd` or `median` of one element's draws (chain, draw)."""
-    return float(BaseArray().mcse(draws, chain_axis=0, draw_axis=1, method=statistic))
+    return float(_ChainAveraged().mcse(draws, chain_axis=0, draw_axis=1, method=statistic))

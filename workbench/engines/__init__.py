@@ -1,10 +1,8 @@
-"""The two engines behind one protocol. Call these functions through `workers`, with `module` preloaded."""
+"""The two engines behind one protocol. Call these functions through `workers`, with `call_options`."""
 
 import importlib
-import math
-import resource
 from collections.abc import Sequence
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 from workbench.model import EngineName, Program
 from workbench.runs import Job, Prepared, Run, StartHint
@@ -15,7 +13,7 @@ class Engine(Protocol):
         """Complete each hint to a dispersed point from which the program can start."""
 
     def sample(self, job: Job) -> Run:
-        """Run one chain."""
+        """Run one chain, within its CPU limit."""
 
 
 def module(engine: EngineName) -> str:
@@ -23,8 +21,12 @@ def module(engine: EngineName) -> str:
     return f"{__name__}.{engine}.engine"
 
 
+def call_options(engine: EngineName) -> dict[str, Any]:
+    """JAGS runs inside its caller and leaves state there. Stan is a process of its own, and so needs no fork."""
+    return {"preload": [module(engine)], "isolate": engine == "jags"}
+
+
 def _engine(program: Program) -> Engine:
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     return cast(Engine, importlib.import_module(module(program.engine)))
 
 
@@ -33,6 +35,4 @@ def prepare(program: Program, hints: Sequence[StartHint], data_seed: int) -> Pre
 
 
 def sample(job: Job) -> Run:
-    if job.cpu_limit is not None:  # the system enforces it, on this process and on any that it starts
-        resource.setrlimit(resource.RLIMIT_CPU, (math.ceil(job.cpu_limit), resource.getrlimit(resource.RLIMIT_CPU)[1]))
     return _engine(job.program).sample(job)

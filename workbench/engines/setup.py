@@ -1,11 +1,14 @@
 """What each engine needs before it can run, and which versions those are. Light to import."""
 
+import functools
 from collections.abc import Callable, Iterable
-from importlib.metadata import version
+from importlib import metadata
 
 from workbench import cache, workers
 from workbench.engines.stan import build, toolchain
 from workbench.model import Program
+
+version = functools.cache(metadata.version)
 
 
 def install(programs: Iterable[Program], notify: Callable[[str], None]) -> None:

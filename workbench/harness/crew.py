@@ -1,7 +1,10 @@
 """The processes that do a run's work: never more at once than there are cores."""
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from queue import PriorityQueue
 from typing import Any, Self
 
 from workbench.harness import provenance
@@ -20,6 +23,9 @@ class Crew:
     def __init__(self, jobs: int | None = None) -> None:
         self.width = min(jobs or provenance.cores(), provenance.cores())
         self._slots = ThreadPoolExecutor(self.width)
+        self._waiting: PriorityQueue[tuple[bool, int, Future[Any], Callable[[], Any]]] = PriorityQueue()
+        self._order = itertools.count()
+        self._desk = ThreadPoolExecutor(1)
         self._scope = Scope()
         self._stopped = False
 
@@ -28,6 +34,7 @@ class Crew:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+        self._desk.shutdown()
         self._slots.shutdown()
 
     def stop(self) -> None:
@@ -36,7 +43,11 @@ class Crew:
 
     def submit[T](self, function: Callable[..., T], *arguments: Any, **options: Any) -> Future[T]:
         """Call a function in a worker here; the options are those of `Scope.call`."""
-        return self._slots.submit(self._call, function, *arguments, **options)
+        return self._enqueue(partial(self._call, function, *arguments, **options), timed=False)
+
+    def in_turn[T](self, work: Callable[[], T]) -> T:
+        """Do something that holds a model's draws. One thread does it all, so each model reuses the last's memory."""
+        return self._desk.submit(work).result()
 
     def warm_up(self, modules: Sequence[str], workers: int) -> None:
         """Have idle workers import what they will soon need, while the caller does something else."""
@@ -53,11 +64,25 @@ class Crew:
         return [[job] for job in jobs]
 
     def sample(self, jobs: Sequence[Job]) -> Future[Batch]:
-        return self._slots.submit(run_batch, jobs, self._call)
+        return self._enqueue(partial(run_batch, jobs, self._call), timed=jobs[0].replicate > 0)
 
     def machines(self) -> set[str]:
         """The keys of the machines that would run a chain now."""
         return {provenance.machine()[0]}
+
+    def _enqueue[T](self, work: Callable[[], T], *, timed: bool) -> Future[T]:
+        """Timed chains come in their hundreds and go last, filling the gaps between the steps that wait on others."""
+        future: Future[T] = Future()
+        self._waiting.put((timed, next(self._order), future, work))
+        self._slots.submit(self._do_next)
+        return future
+
+    def _do_next(self) -> None:
+        *_, future, work = self._waiting.get()
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
 
     def _call[T](self, function: Callable[..., T], *arguments: Any, **options: Any) -> T:
         try:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from workbench.errors import EngineError
+from workbench.errors import EngineError, InputError
 from workbench.harness import pilot
 from workbench.harness.crew import Crew
 from workbench.harness.preparation import PILOT, data_seed, places, seed_for
@@ -29,7 +29,7 @@ class Entrant:
         self.plan_key = fingerprint(self._identity, settings, pilot_start)
         self._record = Record(plan_key=self.plan_key, outline=ProgramRuns())
         self.jobs: dict[tuple[int, int], Job] = {}
-        self._runs: dict[str, Run] = {}
+        self._done: set[str] = set()
 
     def plan(self, crew: Crew, compile_seconds: float, programs: int, replayed: ProgramRuns | None) -> None:
         """Settle the lengths, by a pilot unless they are fixed or stored, and find the chains already there."""
@@ -44,11 +44,11 @@ class Entrant:
                 limit = pilot.chain_limit(limit)
             self.jobs = {place: self._job(place, lengths, limit) for place in places(self._settings)}
         slots = tuple(Slot(replicate=job.replicate, chain=job.chain, key=self.key(job)) for job in self.jobs.values())
-        stored = self._chains.finished(earlier, [slot.key for slot in slots])
-        self._runs = {key: run for key, run in stored.items() if run.machine in machines}
-        outdated = len(self._runs) < len(stored)
+        stored = self._chains.survivors(earlier, [slot.key for slot in slots])
+        self._done = {key for key, machine in stored.items() if machine in machines}
+        outdated = len(self._done) < len(stored)
         if outdated:
-            self._chains.keep_only(self._runs.values())
+            self._chains.keep_only(self._chains.finished(earlier, list(self._done)).values())
         self._record = Record(
             plan_key=self.plan_key,
             outline=replace(outline, compile_seconds=compile_seconds),
@@ -59,12 +59,12 @@ class Entrant:
         self._chains.save_record(self._record)
 
     def is_done(self, job: Job) -> bool:
-        return self.key(job) in self._runs
+        return self.key(job) in self._done
 
     def accept(self, job: Job, outcome: Run | EngineError, machine: dict[str, str]) -> None:
-        """Store what a job gave."""
+        """Store what a job gave. Its draws leave memory until `finish`."""
         if isinstance(outcome, EngineError):
-            self._runs.pop(self.key(job), None)
+            self._done.discard(self.key(job))
             failure = Failure(phase="sample", message=str(outcome), replicate=job.replicate, chain=job.chain)
             outline = replace(self._record.outline, failures=(*self._record.outline.failures, failure))
             self._update(outline=outline)
@@ -73,11 +73,15 @@ class Entrant:
             self._update(machines={**self._record.machines, outcome.machine: machine})
         run = replace(outcome, key=self.key(job))
         self._chains.save(run)
-        self._runs[run.key] = run
+        self._done.add(run.key)
 
     def finish(self) -> tuple[ProgramRuns, dict[str, dict[str, str]]]:
         """Merge the stored chains. Returns them, and the machines that ran them."""
-        runs = tuple(self._runs[slot.key] for slot in self._record.slots if slot.key in self._runs)
+        keys = [slot.key for slot in self._record.slots if slot.key in self._done]
+        found = self._chains.finished(self._record, keys)
+        if len(found) < len(keys):
+            raise InputError(f"Chains in {self._chains.folder.path} were removed or altered. Repeat the command.")
+        runs = tuple(found[key] for key in keys)
         machines = {run.machine: self._record.machines[run.machine] for run in runs}
         self._chains.merge(replace(self._record, machines=machines), runs)
         return replace(self._record.outline, runs=runs), machines

@@ -30,7 +30,7 @@ def run_batch(jobs: Sequence[Job], call: Callable[..., Any] | None = None) -> Ba
             if not setup.is_compiled(job.program):
                 call(setup.compile_seconds, job.program)
             timeout = job.cpu_limit and _WALL_CLOCK_SLACK * job.cpu_limit + 60
-            run = call(engines.sample, job, preload=[engines.module(job.program.engine)], timeout=timeout)
+            run = call(engines.sample, job, timeout=timeout, **engines.call_options(job.program.engine))
             outcomes.append(replace(run, machine=key, load=provenance.load()))
         except EngineError as error:
             outcomes.append(error)

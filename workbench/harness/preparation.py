@@ -89,9 +89,9 @@ def prepare_all(model: Model, settings: Settings, crew: Crew, programs: list[str
             twin = prepared[program.written_as]
             prepared[program.name] = replace(twin, forms=(program,)) if isinstance(twin, Prepared) else twin
             continue
-        preload = [engines.module(program.engine)]
+        options = engines.call_options(program.engine)
         try:
-            ready = crew.submit(engines.prepare, program, hints, data_seed(model, settings), preload=preload).result()
+            ready = crew.submit(engines.prepare, program, hints, data_seed(model, settings), **options).result()
         except EngineError as error:
             prepared[program.name] = Failure(phase="start", message=str(error))
         else:

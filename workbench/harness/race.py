@@ -1,5 +1,6 @@
 """Race one model's programs and store what they give."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import replace
 
@@ -18,7 +19,10 @@ from workbench.store.folder import WritableFolder
 from workbench.store.results import Setup, save_setup
 
 
-def race(model: Model, request: Request, folder: WritableFolder, crew: Crew, progress: Progress) -> Results:
+def race(
+    model: Model, request: Request, folder: WritableFolder, crew: Crew, progress: Progress
+) -> Callable[[], Results]:
+    """Run every chain. What this returns gathers them from the store, and only then do their draws take memory."""
     settings = request.settings_for(model)
     modules = (*preparation.CHECK_MODULES, engines.module("stan"), *PUBLISHING_MODULES)
     crew.warm_up(modules, crew.width - sum(not setup.is_compiled(program) for program in model.programs))
@@ -48,14 +52,18 @@ def race(model: Model, request: Request, folder: WritableFolder, crew: Crew, pro
     save_setup(folder, Setup(model=model, settings=settings, density=density, plan_keys=plan_keys))
 
     _sample(model.name, entrants, settings, crew, progress)
-    finished = {entrant.program.name: entrant.finish() for entrant in entrants}
-    return Results(
-        model=model,
-        settings=settings,
-        density=density,
-        programs={name: runs for name, (runs, _) in finished.items()},
-        machines={key: machine for _, machines in finished.values() for key, machine in machines.items()},
-    )
+
+    def gather() -> Results:
+        finished = {entrant.program.name: entrant.finish() for entrant in entrants}
+        return Results(
+            model=model,
+            settings=settings,
+            density=density,
+            programs={name: runs for name, (runs, _) in finished.items()},
+            machines={key: machine for _, machines in finished.values() for key, machine in machines.items()},
+        )
+
+    return gather
 
 
 def _entrants(

@@ -48,7 +48,7 @@ def sweep(
             name="jags/simulator", engine="jags", filename=path.name, source=text, original=text, data=given
         )
         seed = seed_for(request.settings_for(original).seed, recipe.name, "simulation", size)
-        drawn = workers.isolated(_simulate, simulator, seed, preload=[engines.module("jags")])
+        drawn = workers.isolated(_simulate, simulator, seed, **engines.call_options("jags"))
         data = {name: drawn.get(name, values) for name, values in given.items()}
         (resized,) = resolve([target], LooseOptions(data=data, monitor=table.quantities))
         return replace(

@@ -145,9 +145,9 @@ def _run_model(model: Model, request: Request, folder: WritableFolder, crew: Cre
     if earlier and earlier.stamp == stamp and publish.is_whole(folder, model.name, earlier):
         return earlier
     publish.retract(folder, model.name)
-    results = race(model, request, folder, crew, progress)
+    gather = race(model, request, folder, crew, progress)
     progress.stage(model.name, "analysing and drawing")
-    return publish.publish_model(results, folder, crew, stamp)
+    return crew.in_turn(lambda: publish.publish_model(gather(), folder, crew, stamp))
 
 
 def _still_current(folder: Folder, name: str) -> Published | None:
@@ -176,7 +176,8 @@ def _publish_all(
                 raise InputError(f"{folder.path} has no draws of {name}. `workbench reproduce` can draw them again.")
             progress.stage(name, "analysing and drawing")
             earlier = _still_current(folder, name)
-            return publish.publish_model(load_results(folder, stored), folder, crew, earlier.stamp if earlier else "")
+            stamp = earlier.stamp if earlier else ""
+            return crew.in_turn(lambda: publish.publish_model(load_results(folder, stored), folder, crew, stamp))
         finally:
             progress.finish(name)
 

@@ -5,7 +5,7 @@ beside it holds the plan, the timings and the file's checksum.
 """
 
 import hashlib
-import io
+import itertools
 import json
 import zipfile
 from collections.abc import Collection, Iterable, Sequence
@@ -78,13 +78,10 @@ class Chains:
 
     def is_intact(self, record: Record) -> bool:
         """Whether every planned chain lies in a NetCDF file that has not been touched."""
-        if not record.file or [run.key for run in record.file.runs] != [slot.key for slot in record.slots]:
+        file = record.file
+        if not file or [run.key for run in file.runs] != [slot.key for slot in record.slots]:
             return False
-        try:
-            with self.folder.at(self.netcdf).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest() == record.file.sha256
-        except OSError:
-            return False
+        return self._is_untouched(file)
 
     def load(self, record: Record) -> ProgramRuns:
         """The planned chains, with a failure for each that is not there."""
@@ -108,19 +105,26 @@ class Chains:
         rest = [key for key in keys if key not in singles]
         return singles | (self._merged(record.file, rest) if record and record.file else {})
 
+    def survivors(self, record: Record | None, keys: Sequence[str]) -> dict[str, str]:
+        """The chains that `finished` would give, with the machine that ran each, and without holding their draws."""
+        merged = record.file.runs if record and record.file and self._is_untouched(record.file) else ()
+        runs = itertools.chain(merged, map(self._single, keys))
+        return {run.key: run.machine for run in runs if run and run.key in keys}
+
+    def _is_untouched(self, file: DrawsFile) -> bool:
+        try:
+            with self.folder.at(self.netcdf).open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest() == file.sha256
+        except OSError:
+            return False
+
     def _merged(self, file: DrawsFile, keys: Sequence[str]) -> dict[str, Run]:
-        if not {run.key for run in file.runs} & set(keys):
+        if not {run.key for run in file.runs} & set(keys) or not self._is_untouched(file):
             return {}
         from workbench.store.netcdf import from_netcdf
 
-        try:
-            contents = self.folder.at(self.netcdf).read_bytes()
-        except OSError:
-            return {}
-        if hashlib.sha256(contents).hexdigest() != file.sha256:
-            return {}
-        draws = from_netcdf(contents, "posterior", file.variables)
-        stats = from_netcdf(contents, "sample_stats", file.stats)
+        draws = from_netcdf(self.folder.at(self.netcdf), "posterior", file.variables)
+        stats = from_netcdf(self.folder.at(self.netcdf), "sample_stats", file.stats)
         return {
             run.key: replace(
                 run,
@@ -155,9 +159,8 @@ class WritableChains(Chains):
         outline = json.dumps(codec.encode(replace(run, draws={}, stats={}))).encode()
         arrays = {f"draws/{name}": values for name, values in run.draws.items()}
         arrays |= {f"stats/{name}": values for name, values in run.stats.items()}
-        buffer = io.BytesIO()
-        np.savez(buffer, run=np.frombuffer(outline, dtype=np.uint8), allow_pickle=False, **arrays)
-        self.folder.write(f"{self._singles}/{run.key}.npz", buffer.getvalue())
+        with self.folder.opened(f"{self._singles}/{run.key}.npz") as file:
+            np.savez(file, run=np.frombuffer(outline, dtype=np.uint8), allow_pickle=False, **arrays)
 
     def merge(self, record: Record, runs: Sequence[Run]) -> None:
         """Store these as the program's chains. At every moment each of them is stored in one form or the other."""

@@ -7,7 +7,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
@@ -84,13 +84,21 @@ class WritableFolder(Folder):
                 )
 
     def write(self, name: str, contents: bytes) -> None:
+        with self.opened(name) as file:
+            file.write(contents)
+
+    @contextlib.contextmanager
+    def opened(self, name: str) -> Iterator[BinaryIO]:
+        """A file to write, which takes its name only when it is whole."""
         partial = self.at(f"{PRIVATE}/partial-{threading.get_ident()}")
         try:
             with _explained(self.path):
                 self._claim(name)
-                self.at(name).parent.mkdir(parents=True, exist_ok=True)
-                partial.write_bytes(contents)
-                partial.replace(self.at(name))
+                path = self.at(name)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with partial.open("wb") as file:
+                    yield file
+                partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
 

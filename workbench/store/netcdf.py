@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from pathlib import Path
 
 import h5netcdf
 import h5py
@@ -11,6 +12,7 @@ from workbench.model import Data
 from workbench.runs import Run
 
 _AXES = ("chain", "draw")
+_BYTES_AT_ONCE = 2**20  # each write has a fixed cost, and stacking every chain would double their memory
 
 
 def _stored_as(name: str) -> str:
@@ -45,18 +47,18 @@ def _write_group(file: h5netcdf.File, title: str, chains: Sequence[Data]) -> Non
         axes = [f"{name}_dim_{axis}" for axis in range(first.ndim - 1)]
         for axis, length in zip(axes, first.shape[1:], strict=True):
             _write_axis(group, axis, length)
-        values = np.stack([chain[name] for chain in chains])
-        boolean = values.dtype == bool
-        variable = group.create_variable(
-            _stored_as(name), (*_AXES, *axes), data=values.view("i1") if boolean else values
-        )
+        boolean = first.dtype == bool
+        variable = group.create_variable(_stored_as(name), (*_AXES, *axes), dtype="i1" if boolean else first.dtype)
+        step = max(1, _BYTES_AT_ONCE // max(first.nbytes, 1))
+        for start in range(0, len(chains), step):
+            variable[start : start + step] = np.stack([chain[name] for chain in chains[start : start + step]])
         if boolean:
             variable.attrs["dtype"] = "bool"  # xarray's convention
 
 
-def from_netcdf(contents: bytes, group: str, names: Sequence[str]) -> Data:
+def from_netcdf(path: Path, group: str, names: Sequence[str]) -> Data:
     """Variables of one group, each of shape (chain, draw, *shape)."""
-    with h5py.File(io.BytesIO(contents), "r") as file:
+    with h5py.File(path, "r", locking=False) as file:
         variables = {name: file[group][_stored_as(name)] for name in names}
         return {
             name: each[...].astype(bool) if "dtype" in each.attrs else each[...] for name, each in variables.items()

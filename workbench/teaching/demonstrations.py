@@ -112,7 +112,7 @@ def demonstrate(name: str, crew: Crew, progress: Progress) -> Demonstration:
     load, request = plans()[name]
     model = replace(request.narrow(load(), strict=True), name=name)
     with tempfile.TemporaryDirectory(prefix="workbench-") as scratch, writing(Path(scratch)) as folder:
-        results = race(model, request, folder, crew, progress)
+        results = race(model, request, folder, crew, progress)()
     for program, outcome in results.programs.items():
         if outcome.failures:
             raise EngineError(f"The course needs {program} of {name}, which failed. {outcome.failures[0].message}")

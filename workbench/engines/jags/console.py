@@ -40,7 +40,8 @@ def from_jags(arrays: dict[str, Any]) -> Data:
 
 
 def _with_nan(values: Array) -> Array:
-    return np.where(values == _MISSING, np.nan, values)
+    missing = values == _MISSING
+    return np.where(missing, np.nan, values) if missing.any() else values
 
 
 @contextmanager

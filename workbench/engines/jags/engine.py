@@ -1,5 +1,7 @@
 """JAGS's side of the engine protocol."""
 
+import math
+import resource
 import time
 from collections.abc import Iterator
 
@@ -19,15 +21,20 @@ __all__ = ["prepare", "sample"]
 _NEAR_END = 0.01
 _UNADAPTED = "JAGS had not finished tuning its samplers when warm-up ended. A longer --warmup may make it faster."
 
-bugs.parse("model { x <- 0 }", "")  # builds the parser once in the worker, and not in each of its forks
+_USUAL_SYNTAX = "data { n <- 2 }\nmodel { for (i in 1:n) { y[i, ] ~ d(-a * f(b[i]), (1 + c)) T(0, )\n g(x[i]) <- 0 } }"
+
+# Done once in the worker, and not in each of its forks. The parser builds its lexers as it first needs them.
+bugs.parse(_USUAL_SYNTAX, "")
+jags.load_modules()
 
 
 def sample(job: Job) -> Run:
     program, lengths, options = job.program, job.lengths, job.program.options
+    if job.cpu_limit is not None:
+        resource.setrlimit(resource.RLIMIT_CPU, (math.ceil(job.cpu_limit), resource.getrlimit(resource.RLIMIT_CPU)[1]))
     jags.load_modules((*["glm"] * bool(options.glm), *options.modules), options.samplers_off)
     tree = bugs.parse(program.source, program.filename)
     runnable = with_data_drawn(program, tree, job.data_seed)
-    memory_before = _own_memory()
     with jags.explained(program):
         began = time.thread_time()  # under a CPU limit, the whole process's clock moves only in ticks
         console = jags.compiled(runnable)
@@ -42,7 +49,7 @@ def sample(job: Job) -> Run:
             console.setMonitor(program.variables[name], lengths.thin, "trace")
         console.update(lengths.draws * lengths.thin)
         sampled = time.thread_time()
-        memory = _own_memory() - memory_before
+        memory = _own_memory()
         traces = jags.from_jags(console.dumpMonitors("trace", False))
         state = jags.from_jags(console.dumpState(DumpType.DUMP_PARAMETERS, 1))
     return Run(

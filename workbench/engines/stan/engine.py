@@ -1,6 +1,7 @@
 """Stan's side of the engine protocol."""
 
 import contextlib
+import functools
 import logging
 import re
 import resource
@@ -35,14 +36,21 @@ _MAX_TREEDEPTH = 10
 _SIGNIFICANT_FIGURES = 10  # Stan's own 8 would coarsen a posterior that is narrow for its location
 
 
+class _Model(CmdStanModel):
+    exe_info = functools.cache(CmdStanModel.exe_info)  # or each chain starts Stan to ask
+
+
+_model = functools.cache(_Model)
+
+
 def sample(job: Job) -> Run:
     program, lengths, options = job.program, job.lengths, job.program.options
     logging.getLogger("cmdstanpy").disabled = True
     executable = build(program.source, program.filename).executable
-    model = CmdStanModel(exe_file=executable)
+    model = _model(exe_file=executable)
     max_treedepth = options.max_treedepth or _MAX_TREEDEPTH
     # cmdstanpy names a chain's files by the second alone, so each chain has a folder to itself.
-    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), _watching_memory() as memory:
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch), _watching(job.cpu_limit) as memory:
         folder = Path(scratch)
         data, start = io.write_json(folder / "data.json", program.data), io.write_json(folder / "start.json", job.start)
         setup = _setup_seconds(job, executable, folder)
@@ -115,17 +123,20 @@ def _timing(output: Path, setup: float, cpu: float) -> Timing:
 
 
 @contextlib.contextmanager
-def _watching_memory() -> Iterator[list[int]]:
-    """Sample Stan's memory. The system's own figure for a child includes the Python process that started it."""
+def _watching(cpu_limit: float | None) -> Iterator[list[int]]:
+    """Stop Stan at its limit, and sample its memory: the system's figure for a child includes the parent's."""
     seen, done, me = [0], threading.Event(), psutil.Process()
 
     def watch() -> None:
         pause, stan = 0.01, None
         while not done.wait(pause):
             with contextlib.suppress(psutil.Error):
-                stan = stan or next((child for child in me.children() if "method=sample" in child.cmdline()), None)
+                if not (stan and stan.is_running()):
+                    stan = next((child for child in me.children() if "data" in child.cmdline()), None)
                 if stan:
                     seen[0] = max(seen[0], stan.memory_info().rss)
+                    if cpu_limit is not None and sum(stan.cpu_times()[:2]) >= cpu_limit:
+                        stan.send_signal(signal.SIGXCPU)
             pause = min(2 * pause, 0.5)
 
     watcher = threading.Thread(target=watch, daemon=True)

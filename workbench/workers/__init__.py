@@ -6,24 +6,21 @@ that group stops a call with everything that it started, and a worker does so it
 
 import atexit
 import contextlib
-import importlib
 import os
 import pickle
 import select
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import threading
-import traceback
-import warnings
 from collections.abc import Callable, Sequence
-from multiprocessing.connection import Connection, Pipe
-from pathlib import Path
 from typing import Any
 
-from workbench.errors import EngineError, WorkbenchError
+from workbench.errors import EngineError
+from workbench.workers.server import SIGNALLED, Call, receive, send
 
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "STAN_NUM_THREADS"), "1"
@@ -44,12 +41,13 @@ class Crashed(EngineError):
 class _Worker:
     def __init__(self) -> None:
         self.scratch = tempfile.mkdtemp(prefix="workbench-")
-        self.connection, theirs = Pipe()
+        self.channel, theirs = socket.socketpair()
         lifeline, self.lifeline = os.pipe()
         environment = {**os.environ, **_ONE_THREAD, "TMPDIR": self.scratch, "MPLBACKEND": "agg"}
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
+        command = f"from {__name__}.server import serve; serve({theirs.fileno()}, {lifeline})"
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"import {__name__} as w; w._serve({theirs.fileno()}, {lifeline})"],
+            [sys.executable, "-P", "-c", command],
             pass_fds=(theirs.fileno(), lifeline),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -66,7 +64,7 @@ class _Worker:
     def close(self) -> None:
         self.kill()
         self.process.wait()
-        self.connection.close()
+        self.channel.close()
         os.close(self.lifeline)
         shutil.rmtree(self.scratch, ignore_errors=True)
 
@@ -113,8 +111,8 @@ class Scope:
             self._busy.add(worker)
         healthy = False
         try:
-            succeeded, result = _converse(worker, (function, arguments, isolate, preload, meanwhile), timeout)
-            healthy = not isinstance(result, Crashed | Overran)  # or else it may have left a process behind
+            succeeded, result = _converse(worker, Call(function, arguments, isolate, preload, meanwhile), timeout)
+            healthy = True
         finally:
             with _lock:
                 self._busy.remove(worker)
@@ -130,23 +128,28 @@ class Scope:
 isolated = Scope().call
 
 
-def _converse(worker: _Worker, request: tuple[Any, ...], timeout: float | None) -> tuple[bool, Any]:
-    def receive(limit: float | None) -> Any:
+def _converse(worker: _Worker, call: Call, timeout: float | None) -> tuple[bool, Any]:
+    poll = select.poll()
+    poll.register(worker.channel, select.POLLIN)
+
+    def wait(limit: float | None) -> None:
         waited = 0.0
-        while not worker.connection.poll(0.5):
+        while not poll.poll(500):
             waited += 0.5
-            if worker.process.poll() is not None:  # its fork may still hold the connection open
+            if worker.process.poll() is not None:  # its fork may still hold the channel open
                 raise EOFError
             if limit is not None and waited >= limit:
                 raise Overran
-        return worker.connection.recv()
 
     try:
-        worker.connection.send(request)
-        receive(None)  # the imports are done
-        return receive(timeout)
-    except (EOFError, OSError):
-        raise death(worker.process.wait()) from None
+        send(worker.channel, call)
+        wait(None)
+        worker.channel.recv(1)  # the imports are done
+        wait(timeout)
+        return receive(worker.channel)
+    except (EOFError, OSError, pickle.UnpicklingError):
+        status = worker.process.wait()
+        raise death(SIGNALLED - status if status > SIGNALLED else status) from None
 
 
 def death(status: int) -> EngineError:
@@ -166,72 +169,3 @@ def close_idle() -> None:
     with _lock:
         while _idle:
             _idle.pop().close()
-
-
-def _serve(channel: int, lifeline: int) -> None:
-    """A worker's main loop."""
-    connection = Connection(channel)
-    os.set_inheritable(channel, False)
-    threading.Thread(target=_die_with_caller, args=(lifeline,), daemon=True).start()
-    warnings.filterwarnings("ignore", message=".*fork.*", category=DeprecationWarning)  # that thread holds no lock
-    with contextlib.suppress(EOFError, ConnectionError):
-        while True:
-            _answer(connection)
-    _die_with_caller(lifeline)
-
-
-def _die_with_caller(lifeline: int) -> None:
-    select.select([lifeline], [], [])  # nothing is ever written, so this returns when the caller's end closes
-    shutil.rmtree(os.environ["TMPDIR"], ignore_errors=True)
-    os.killpg(0, signal.SIGKILL)
-
-
-def _answer(connection: Connection) -> None:
-    function, arguments, isolate, preload, meanwhile = connection.recv()
-    for module in preload:
-        importlib.import_module(module)
-    connection.send(None)
-    if not isolate:
-        connection.send_bytes(_outcome(function, arguments))
-        return
-    reader, writer = Pipe(duplex=False)
-    child = os.fork()
-    if child == 0:
-        try:
-            connection.close()
-            writer.send_bytes(_outcome(function, arguments))
-        finally:
-            os._exit(0)
-    writer.close()
-    importing = threading.Thread(target=_import_when_idle, args=(meanwhile,))
-    importing.start()
-    with reader:
-        try:
-            outcome = reader.recv_bytes()
-        except (EOFError, OSError):
-            outcome = None
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    importing.join()  # no thread may hold the import lock at the next fork
-    connection.send_bytes(outcome or pickle.dumps((False, death(status))))
-
-
-def _import_when_idle(modules: Sequence[str]) -> None:
-    if sys.platform == "linux":  # where a thread has a priority of its own
-        os.nice(19)
-    for module in modules:
-        importlib.import_module(module)
-
-
-def _outcome(function: Callable[..., Any], arguments: tuple[Any, ...]) -> bytes:
-    try:
-        return pickle.dumps((True, function(*arguments)), protocol=5)
-    except WorkbenchError as error:
-        return pickle.dumps((False, error))
-    except MemoryError:
-        return pickle.dumps((False, Crashed("It ran out of memory.")))
-    except OSError as error:
-        return pickle.dumps((False, EngineError(f"A working file could not be used: {error.strerror or error}.")))
-    except Exception as error:  # it may not pickle, and a traceback would carry this machine's paths into a report
-        frames = traceback.extract_tb(error.__traceback__)[-3:]
-        trail = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
-        return pickle.dumps((False, EngineError(f"A defect in the workbench: {error!r} at {trail}.")))
