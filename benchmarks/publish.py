@@ -11,12 +11,11 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-from workbench.analysis.wording import listing, number
+from workbench.analysis.wording import ENGINES, listing, number
 
 DESTINATION = Path(__file__).resolve().parents[1] / "reports" / "reference"
 KEPT = ("run.json", "report.md", "summary.json", "*.csv", "*.png", "*/README.md", "*/setup.json")
 KEPT += ("*/draws/*.json", "*/figures/*.png")
-ENGINES = {"jags": "JAGS", "stan": "Stan"}
 
 type Entry = dict[str, Any]
 

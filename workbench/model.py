@@ -192,6 +192,11 @@ def data_hash(data: Data) -> str:
     return digest.hexdigest()
 
 
+def essential(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """A shape without its axes of length 1, which JAGS adds and drops freely."""
+    return tuple(length for length in shape if length != 1)
+
+
 def element_labels(name: str, shape: tuple[int, ...]) -> list[str]:
     """Labels such as `b[1,2]` for an array's elements in NumPy's (row-major) order, counting from 1."""
     if not shape:

@@ -145,6 +145,11 @@ class ProgramRuns:
     notes: tuple[str, ...] = ()
     """What a reader should know about the plan: that the time limit cut it short, that it was thinned, and so on."""
 
+    @property
+    def samplers(self) -> dict[str, str]:
+        """The sampler of each node, which is the same in every chain."""
+        return self.runs[0].samplers if self.runs else {}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Results:

@@ -10,6 +10,10 @@ def chains(seed, transform=lambda z: z, *, draws=400, rho=0.2, shape=(), number=
     return [{"x": transform(autoregression(rng, (draws, *shape), rho))} for _ in range(number)]
 
 
+def pair(comparison, first, second):
+    return next(each for each in comparison.pairs if (each.first, each.second) == (first, second))
+
+
 def written(values):
     """As Stan writes them by default."""
     return np.vectorize(lambda value: float(f"{value:.8g}"))(values)
@@ -127,7 +131,7 @@ def test_different_shapes_are_reported_and_axes_of_length_one_are_ignored():
 def test_the_models_verdict_is_over_converged_programs():
     found = compare(results({"jags/a": stuck(runs(1)), "jags/b": runs(2), "stan/a": runs(3)}))
     assert found.agreement == "agree"
-    unconverged = found.pair("stan/a", "jags/a")
+    unconverged = pair(found, "jags/a", "stan/a")
     assert (unconverged.verdict, unconverged.beyond, unconverged.more_draws) == ("inconclusive", (), None)
 
 
@@ -158,7 +162,7 @@ def test_more_programs_raise_the_bar_for_a_real_difference():
     seen = set()
     for shift in np.arange(0.04, 0.22, 0.02):
         moved = programs | {"jags/0": with_draws(programs["jags/0"], mu=lambda run, by=shift: run.draws["mu"] + by)}
-        few, many = (compare(results(dict(list(moved.items())[:n]))).pair("jags/0", "stan/1") for n in (2, 6))
+        few, many = (pair(compare(results(dict(list(moved.items())[:n]))), "jags/0", "stan/1") for n in (2, 6))
         seen.add((bool(few.real), bool(many.real)))
     assert (True, False) in seen
     assert (False, True) not in seen

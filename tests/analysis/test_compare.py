@@ -47,7 +47,7 @@ def test_a_deliberate_change_is_described_and_kept_out_of_the_verdict(shown):
     assert (change.program, change.baseline) == ("stan/modern", "stan/noncentred")
     assert [(found.label, found.aspect) for found in change.effect.beyond] == [("mu", "spread")]
     assert shown.agreement == "agree"
-    assert shown.pair("jags/textbook", "stan/modern") is None
+    assert all("stan/modern" not in (pair.first, pair.second) for pair in shown.pairs)
     assert shown.programs["stan/modern"].references == ()
 
 

@@ -13,7 +13,7 @@ from workbench.engines.stan import build, make, toolchain
 from workbench.errors import EngineError
 
 SOURCE = "parameters { real x; } model { x ~ std_normal(); }"
-ENSURE = "from workbench.engines.stan import toolchain; print(toolchain.ensure().key)"
+ENSURE = "from workbench.engines.stan import toolchain; print(toolchain.ensure().description)"
 
 
 def python(script, **env):
@@ -35,9 +35,9 @@ def test_the_toolchain_is_described_without_paths():
 
 
 def test_an_installed_toolchain_needs_neither_the_installer_nor_a_process():
-    key = toolchain.ensure().key
+    description = toolchain.ensure().description
     script = f"import subprocess, sys; subprocess.Popen = None; {ENSURE}; assert 'rattler' not in sys.modules"
-    assert python(script).communicate() == (f"{key}\n", "")
+    assert python(script).communicate() == (f"{description}\n", "")
 
 
 def test_looking_installs_nothing(tmp_path, monkeypatch):
@@ -91,8 +91,8 @@ def test_a_fresh_install_survives_a_kill_a_rival_and_a_move(tmp_path, monkeypatc
         os.killpg(killed.pid, signal.SIGKILL)
 
     rivals = [python(ENSURE, **env) for _ in range(2)]
-    keys, notes = zip(*(rival.communicate() for rival in rivals), strict=True)
-    assert keys == (f"{usual.key}\n",) * 2
+    descriptions, notes = zip(*(rival.communicate() for rival in rivals), strict=True)
+    assert descriptions == (f"{usual.description}\n",) * 2
     assert sorted(note.split()[0] for note in notes) == ["Downloading", "Waiting"]
     assert not list(home.iterdir())
     assert not list(folder.glob("stan/*/downloads"))
@@ -116,7 +116,7 @@ def test_the_users_own_cmdstan_builds_its_own_way(tmp_path, monkeypatch):
         settings.write("O=0\nSTANCFLAGS+=--O1\n")
     own = toolchain.ensure()
     assert own.cmdstan == stock.cmdstan
-    assert own.key != before.key
+    assert own.recipe.home != before.recipe.home
     assert {"-O0", "--O1"} <= set(own.description["flags"].split())
     assert "/" not in "".join(own.description.values())
 

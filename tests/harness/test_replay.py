@@ -48,6 +48,14 @@ def test_a_run_without_draws_is_compared_by_its_means(tmp_path, prior, verdict):
     assert "seed: 1 -> 2" in found.setup
 
 
+def test_chains_that_two_runs_share_count_for_only_one(tmp_path):
+    """The second run's own chain is too short to converge, whatever the one that it shares would add."""
+    first = coin(tmp_path / "a", replicates=1, chains=4, draws=300)
+    second = coin(tmp_path / "b", replicates=2, chains=1, draws=300)
+    (found,) = workbench.diff(first, second).models["model"].programs
+    assert (found.posterior, "the second run has not converged" in found.posterior_reason) == ("inconclusive", True)
+
+
 def test_timings_from_different_machines_are_never_compared(stored_run, tmp_path):
     other = shutil.copytree(stored_run.folder, tmp_path / "other")
     summary = json.loads((other / "summary.json").read_text())

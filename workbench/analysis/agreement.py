@@ -9,10 +9,10 @@ import numpy as np
 
 from workbench.analysis.comparison import ASPECTS, QUANTILES, Agreement, AgreementVerdict, Difference
 from workbench.analysis.convergence import WORST, Problem, problems
-from workbench.analysis.draws import Chains, essential, same_value
+from workbench.analysis.draws import Chains, same_value
 from workbench.analysis.survey import Columns, Map, Measured, Pair, survey
 from workbench.analysis.wording import count, listing, number
-from workbench.model import Array
+from workbench.model import Array, essential
 
 TOLERANCE = (0.2, 0.12, 0.4, 0.4)
 """For each of `ASPECTS`. At a given ESS, each is about the same number of Monte Carlo errors."""

@@ -125,7 +125,11 @@ def _posterior(name: str, first: Stored, second: Stored, map: Map) -> tuple[Post
     common = set(old.values()) & set(new.values())
     if common >= set(old.values()) or common >= set(new.values()):
         return "agree", f"The {len(common)} chains that both runs have are identical, bit for bit."
-    chains = [[run.draws for run in each.results.programs[name].runs] for each in (first, second)]
+    runs = [each.results.programs[name].runs for each in (first, second)]
+    chains = [
+        [run.draws for run in runs[0]],
+        [r.draws for r in runs[1] if new.get((r.replicate, r.chain)) not in common],
+    ]
     if not all(chains):
         return _by_means(*(each.summary["programs"][name] for each in (first, second)))
     quantities = [each for each in first.results.model.quantities if each in second.results.model.quantities]

@@ -306,7 +306,3 @@ class Comparison:
     plots: tuple[PlotFigures, ...] = ()
     notes: tuple[str, ...] = ()
     """Whatever else a reader should know, such as why a plot could not be drawn."""
-
-    def pair(self, one: str, other: str) -> Agreement | None:
-        """The agreement of two programs, given in either order."""
-        return next((pair for pair in self.pairs if {pair.first, pair.second} == {one, other}), None)

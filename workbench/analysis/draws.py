@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.model import Array, Data, element_labels
+from workbench.model import Array, Data, element_labels, essential
 
 type Chains = Sequence[Data]
 """Equally long chains, each a `Run.draws`: arrays of shape (draw, *shape) by name."""
@@ -41,11 +41,6 @@ class Slice:
 def shape_of(chains: Chains, variable: str) -> tuple[int, ...] | None:
     """A variable's shape, or `None` if it was not recorded."""
     return chains[0][variable].shape[1:] if chains and variable in chains[0] else None
-
-
-def essential(shape: tuple[int, ...]) -> tuple[int, ...]:
-    """A shape without its axes of length 1, which JAGS adds and drops freely."""
-    return tuple(length for length in shape if length != 1)
 
 
 def slices(programs: Mapping[str, Chains], variables: Sequence[str]) -> Iterator[Slice]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+ENGINES = {"jags": "JAGS", "stan": "Stan"}
 RACES = {"textbook": "Textbook against textbook", "given": "As given", "best": "Best against best"}
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.model import Data
+from workbench.model import Data, essential
 from workbench.runs import StartHint
 
 type Shapes = Mapping[str, tuple[int, ...]]
@@ -40,5 +40,4 @@ def shared(hint: StartHint, shapes: Shapes) -> Data:
 
 
 def _fits(one: tuple[int, ...], other: tuple[int, ...]) -> bool:
-    """BUGS does not tell a scalar from a vector of length 1."""
-    return [length for length in one if length != 1] == [length for length in other if length != 1]
+    return essential(one) == essential(other)

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from functools import partial
 from queue import PriorityQueue
 from typing import Any, Self
@@ -44,6 +44,19 @@ class Crew:
     def submit[T](self, function: Callable[..., T], *arguments: Any, **options: Any) -> Future[T]:
         """Call a function in a worker here; the options are those of `Scope.call`."""
         return self._enqueue(partial(self._call, function, *arguments, **options), timed=False)
+
+    def drive[T](self, work: Callable[[str], T], names: Iterable[str]) -> dict[str, T]:
+        """A few models are under way at a time, so that cores have work while one model waits on a single step."""
+        with ThreadPoolExecutor(3 + self.width // 8) as drivers:
+            futures = {name: drivers.submit(work, name) for name in names}
+            try:
+                for future in as_completed(futures.values()):
+                    future.result()
+            except BaseException:
+                self.stop()
+                drivers.shutdown(cancel_futures=True)
+                raise
+        return {name: future.result() for name, future in futures.items()}
 
     def in_turn[T](self, work: Callable[[], T]) -> T:
         """Do something that holds a model's draws. One thread does it all, so each model reuses the last's memory."""

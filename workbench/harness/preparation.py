@@ -49,6 +49,13 @@ def compile_all(model: Model, crew: Crew, progress: Progress, meanwhile: Sequenc
     return seconds
 
 
+def check(model: Model, seed: int, crew: Crew, progress: Progress) -> DensityCheck:
+    """The density check by itself."""
+    compile_all(model, crew, progress, meanwhile=CHECK_MODULES)
+    progress.stage(model.name, "checking the densities")
+    return finish_check(start_check(model, seed, crew))
+
+
 def start_check(model: Model, seed: int, crew: Crew) -> Future[DensityCheck]:
     texts = {program.written_as: replace(program, name=program.written_as) for program in reversed(model.programs)}
     written = replace(

@@ -1,16 +1,17 @@
 """Turn results into the files of a report."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from workbench.errors import InputError
 from workbench.harness.crew import Crew
-from workbench.report.section import MODEL_PAGE, Section
+from workbench.harness.progress import Progress
+from workbench.report.section import MODEL_PAGE, OVERVIEW_FIGURES, Section
 from workbench.runs import Results
 from workbench.store import codec
 from workbench.store.chains import Chains
 from workbench.store.folder import PRIVATE, Folder, WritableFolder
-from workbench.store.results import load_records, load_setup
+from workbench.store.results import lacks_draws, load_records, load_results, load_setup
 
 PAGES = ("index.html", "report.md", "summary.json", "models.csv", "programs.csv", "races.csv")
 PUBLISHING_MODULES = ("workbench.analysis.estimators", "workbench.report.figures.chains")
@@ -64,7 +65,15 @@ def cached(folder: Folder, name: str) -> Published | None:
         return None
 
 
-def is_whole(folder: Folder, name: str, published: Published) -> bool:
+def still_current(folder: Folder, name: str, stamp: str | None = None) -> Published | None:
+    """The part of a model that an earlier command left here, if it is whole and has any stamp that is asked for."""
+    earlier = cached(folder, name)
+    if earlier and earlier.stamp and stamp in (None, earlier.stamp) and _is_whole(folder, name, earlier):
+        return earlier
+    return None
+
+
+def _is_whole(folder: Folder, name: str, published: Published) -> bool:
     """Whether the model's draws and figures are all still there, and the draws untouched."""
     try:
         setup = load_setup(folder, name)
@@ -80,11 +89,39 @@ def retract(folder: WritableFolder, name: str) -> None:
     """A model's results are about to change, so nothing may go on showing the old ones as current."""
     if (earlier := cached(folder, name)) and earlier.stamp:
         folder.write_json(_cached_at(name), codec.encode(replace(earlier, stamp="")))
-    folder.remove([*PAGES, f"{name}/{MODEL_PAGE}"])
+    folder.remove([*PAGES, *(f"{figure}.png" for figure in OVERVIEW_FIGURES), f"{name}/{MODEL_PAGE}"])
 
 
-def publish_pages(folder: WritableFolder, sections: Sequence[Section], missing: dict[str, str], crew: Crew) -> None:
+def publish_all(
+    folder: WritableFolder, crew: Crew, progress: Progress, at_hand: Callable[[str], Published | None]
+) -> dict[str, Published]:
+    """Write the pages for every model in the folder, rendering from the store those that are not at hand."""
     from workbench.report.pages import assemble
 
-    for name, contents in assemble(list(sections), missing, crew.map).items():
+    reasons = folder.models()
+
+    def part(name: str) -> Published | str:
+        try:
+            if found := reasons[name] or at_hand(name):
+                return found
+            stored = load_setup(folder, name)
+            if stored is None:
+                return folder.why_unfinished()
+            if lacks_draws(folder, stored):  # rendering again would replace the only results that are left
+                if kept := cached(folder, name):
+                    progress.note(f"{name}: its draws are gone, so its part of the report stays as it was.")
+                    return kept
+                raise InputError(f"{folder.path} has no draws of {name}. `workbench reproduce` can draw them again.")
+            progress.stage(name, "analysing and drawing")
+            earlier = still_current(folder, name)
+            stamp = earlier.stamp if earlier else ""
+            return crew.in_turn(lambda: publish_model(load_results(folder, stored), folder, crew, stamp))
+        finally:
+            progress.finish(name)
+
+    parts = crew.drive(part, reasons)
+    published = {name: each for name, each in parts.items() if isinstance(each, Published)}
+    missing = {name: each for name, each in parts.items() if isinstance(each, str)}
+    for name, contents in assemble([each.section for each in published.values()], missing, crew.map).items():
         folder.write(name, contents)
+    return published

@@ -1,8 +1,7 @@
 """Take any number of models from their definitions to one report."""
 
 import contextlib
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +18,6 @@ from workbench.harness.targets import Sources
 from workbench.model import Model
 from workbench.store.codec import fingerprint
 from workbench.store.folder import DiskFull, Folder, WritableFolder, writing
-from workbench.store.results import lacks_draws, load_results, load_setup
 
 _BAD_INPUT = "Its files or options were refused. Running it by itself says why."
 
@@ -67,9 +65,11 @@ def run(sources: Sources, request: Request, out: Path, progress: Progress) -> Ou
     with writing(out) as folder, _noting_stops(folder), _crew(request) as crew:
         folder.require_free([*publish.PAGES, "run.json", *sources])
         folder.list_models(dict.fromkeys(sources))
-        outcomes = _several_at_once(run_model, list(sources), crew)
+        outcomes = crew.drive(run_model, sources)
         published = {name: each for name, each in outcomes.items() if isinstance(each, Published)}
-        _publish_all(folder, crew, progress, lambda name: published.get(name) or _still_current(folder, name))
+        publish.publish_all(
+            folder, crew, progress, lambda name: published.get(name) or publish.still_current(folder, name)
+        )
     return Outcome(out, published, {name: each for name, each in outcomes.items() if isinstance(each, WorkbenchError)})
 
 
@@ -78,16 +78,14 @@ def report(out: Path, progress: Progress) -> Outcome:
     Folder(out).models()
     with writing(out) as folder, Crew() as crew:
         crew.warm_up(publish.PUBLISHING_MODULES, crew.width)
-        return Outcome(out, _publish_all(folder, crew, progress, lambda _: None), {})
+        return Outcome(out, publish.publish_all(folder, crew, progress, lambda _: None), {})
 
 
 def check(sources: Sources, request: Request, progress: Progress) -> dict[str, DensityCheck | WorkbenchError]:
     def check_model(name: str) -> DensityCheck | WorkbenchError:
         try:
             model = sources[name]()
-            preparation.compile_all(model, crew, progress, meanwhile=preparation.CHECK_MODULES)
-            progress.stage(name, "checking the densities")
-            return preparation.finish_check(preparation.start_check(model, request.settings_for(model).seed, crew))
+            return preparation.check(model, request.settings_for(model).seed, crew, progress)
         except WorkbenchError as error:
             if len(sources) == 1:
                 raise
@@ -96,7 +94,7 @@ def check(sources: Sources, request: Request, progress: Progress) -> dict[str, D
             progress.finish(name)
 
     with Crew(request.jobs) as crew:
-        return _several_at_once(check_model, list(sources), crew)
+        return crew.drive(check_model, sources)
 
 
 def _crew(request: Request) -> Crew:
@@ -105,20 +103,6 @@ def _crew(request: Request) -> Crew:
     from workbench.harness.cluster import ClusterCrew
 
     return ClusterCrew(request.scheduler, request.jobs)
-
-
-def _several_at_once[T](work: Callable[[str], T], names: list[str], crew: Crew) -> dict[str, T]:
-    """A few models are in hand at a time, so that cores have work while one model waits on a single step."""
-    with ThreadPoolExecutor(3 + crew.width // 8) as drivers:
-        futures = {name: drivers.submit(work, name) for name in names}
-        try:
-            for future in as_completed(futures.values()):
-                future.result()
-        except BaseException:
-            crew.stop()
-            drivers.shutdown(cancel_futures=True)
-            raise
-    return {name: future.result() for name, future in futures.items()}
 
 
 @contextlib.contextmanager
@@ -141,48 +125,9 @@ def _run_model(model: Model, request: Request, folder: WritableFolder, crew: Cre
     replay = request.replays.get(model.name)
     settings = request.settings_for(model)
     stamp = fingerprint(provenance.code_hash(), sorted(crew.machines()), model, settings, request.only, replay)
-    earlier = publish.cached(folder, model.name)
-    if earlier and earlier.stamp == stamp and publish.is_whole(folder, model.name, earlier):
+    if earlier := publish.still_current(folder, model.name, stamp):
         return earlier
     publish.retract(folder, model.name)
     gather = race(model, request, folder, crew, progress)
     progress.stage(model.name, "analysing and drawing")
     return crew.in_turn(lambda: publish.publish_model(gather(), folder, crew, stamp))
-
-
-def _still_current(folder: Folder, name: str) -> Published | None:
-    """The part of a model that an earlier command left in this folder."""
-    earlier = publish.cached(folder, name)
-    return earlier if earlier and earlier.stamp and publish.is_whole(folder, name, earlier) else None
-
-
-def _publish_all(
-    folder: WritableFolder, crew: Crew, progress: Progress, at_hand: Callable[[str], Published | None]
-) -> dict[str, Published]:
-    """Write the pages for every model in the folder, rendering from the store those that are not at hand."""
-    reasons = folder.models()
-
-    def part(name: str) -> Published | str:
-        try:
-            if found := reasons[name] or at_hand(name):
-                return found
-            stored = load_setup(folder, name)
-            if stored is None:
-                return folder.why_unfinished()
-            if lacks_draws(folder, stored):  # rendering again would replace the only results that are left
-                if kept := publish.cached(folder, name):
-                    progress.note(f"{name}: its draws are gone, so its part of the report stays as it was.")
-                    return kept
-                raise InputError(f"{folder.path} has no draws of {name}. `workbench reproduce` can draw them again.")
-            progress.stage(name, "analysing and drawing")
-            earlier = _still_current(folder, name)
-            stamp = earlier.stamp if earlier else ""
-            return crew.in_turn(lambda: publish.publish_model(load_results(folder, stored), folder, crew, stamp))
-        finally:
-            progress.finish(name)
-
-    parts = _several_at_once(part, list(reasons), crew)
-    published = {name: each for name, each in parts.items() if isinstance(each, Published)}
-    missing = {name: each for name, each in parts.items() if isinstance(each, str)}
-    publish.publish_pages(folder, [each.section for each in published.values()], missing, crew)
-    return published

@@ -3,10 +3,11 @@
 Every string is plain text: the templates escape all of it.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from workbench.analysis.survey import Map
 from workbench.report.charts import Chart, draw
 
 type Tone = Literal["", "good", "bad", "unsure", "muted", "answer", "advice", "jags", "stan"]
@@ -122,9 +123,6 @@ def galleries(blocks: Iterable[Block]) -> Iterator[Figures]:
             yield block
         elif isinstance(block, Fold):
             yield from galleries(block.blocks)
-
-
-type Map = Callable[[Callable[[Chart], bytes], list[Chart]], Iterable[bytes]]
 
 
 def draw_all(blocks: Iterable[Block], map: Map = map) -> dict[str, bytes]:

@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from workbench.analysis.findings import ENGINES
-from workbench.analysis.wording import RACES, count, listing
+from workbench.analysis.wording import ENGINES, RACES, count, listing
 from workbench.report.blocks import Block, Bullets, Cell, Figure, Figures, Heading, Table, Text, Tone
 from workbench.report.charts import Ratios
 from workbench.report.ratios import ratio_row, reach_of, winner
-from workbench.report.section import MODEL_PAGE, Entry, Section
+from workbench.report.section import MODEL_PAGE, OVERVIEW_FIGURES, Entry, Section
 from workbench.report.words import MISSING, between, number
 
 HEADER = ("Model", "Same model?", "Converged?", "Agree?", "Faster: textbook", "Faster: best of each")
@@ -23,9 +22,9 @@ def blocks(sections: Sequence[Section], missing: Mapping[str, str]) -> list[Bloc
             return []
         return [Heading("Part of this run is missing" if sections else "This run has no results", 1), absent]
     raced = [section for section in sections if section.summary["races"]]
-    titles = {"overview-textbook": RACES["textbook"], "overview-best": RACES["best"]}
+    titles = [RACES["textbook"], RACES["best"]]
     if any(section.summary["races"][0]["kind"] == "given" for section in raced):
-        titles["overview-textbook"] = "Each engine's first program"
+        titles[0] = "Each engine's first program"
     columns = [
         tuple(ratio_row(section.name, section.summary, section.summary["races"][i]) for section in raced)
         for i in (0, -1)
@@ -33,7 +32,7 @@ def blocks(sections: Sequence[Section], missing: Mapping[str, str]) -> list[Bloc
     reach = reach_of([row for rows in columns for row in rows])
     figures = [
         Figure(name, f"Speed ratios: {title}", Ratios(title, rows, reach))
-        for (name, title), rows in zip(titles.items(), columns, strict=True)
+        for name, title, rows in zip(OVERVIEW_FIGURES, titles, columns, strict=True)
     ]
     caption = (
         "Ratios of the smallest bulk ESS per CPU second, warm-up included and compilation left out, with 95% intervals "

@@ -4,8 +4,9 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from workbench.analysis.survey import Map
 from workbench.report import markup, overview
-from workbench.report.blocks import Map, draw_all
+from workbench.report.blocks import draw_all
 from workbench.report.privacy import without_folders
 from workbench.report.section import MODEL_PAGE, Section
 from workbench.report.spreadsheet import to_csv

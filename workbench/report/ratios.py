@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from workbench.analysis.comparison import Interval
-from workbench.analysis.findings import ENGINES
+from workbench.analysis.wording import ENGINES
 from workbench.report.charts import RatioRow
 from workbench.report.section import Entry
 from workbench.report.style import ENGINE_COLOURS, GREY

@@ -1,8 +1,9 @@
 """One model's report."""
 
 from workbench.analysis.comparison import Comparison
+from workbench.analysis.survey import Map
 from workbench.report import markup
-from workbench.report.blocks import Map, draw_all, galleries
+from workbench.report.blocks import draw_all, galleries
 from workbench.report.parts import agreement, convergence, density, opening, posterior, programs, record, speed
 from workbench.report.parts.subject import Subject
 from workbench.report.privacy import discreet

@@ -9,6 +9,8 @@ type Entry = dict[str, Any]
 MODEL_PAGE = "README.md"
 """A model's own Markdown page in its folder, under the name that a repository browser shows at once."""
 
+OVERVIEW_FIGURES = ("overview-textbook", "overview-best")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Section:

@@ -6,7 +6,6 @@ from dataclasses import astuple, fields
 import numpy as np
 
 from workbench.analysis.comparison import ASPECTS, QUANTILES, Comparison, ReferenceCheck
-from workbench.report.parts.convergence import samplers
 from workbench.report.spreadsheet import to_csv
 from workbench.runs import Results
 
@@ -38,7 +37,7 @@ def model_tables(results: Results, comparison: Comparison) -> dict[str, bytes]:
         ),
         "samplers.csv": to_csv(
             ["program", "node", "sampler"],
-            ((name, *pair) for name, runs in results.programs.items() for pair in samplers(runs).items()),
+            ((name, *pair) for name, runs in results.programs.items() for pair in runs.samplers.items()),
         ),
     }
 

@@ -9,13 +9,15 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from workbench.analysis.comparison import Interval
 from workbench.density import DensityCheck
 from workbench.report import overview
 from workbench.report.blocks import Cell
+from workbench.report.cells import TONES, converged_cell, name_cell, rate_cell
 from workbench.report.parts import convergence, density
 from workbench.report.section import Entry, Section
 from workbench.report.style import ENGINE_COLOURS
-from workbench.report.words import MISSING, between, number, rhat, whole
+from workbench.report.words import MISSING, rhat, whole
 
 _STYLES = {"good": "green", "bad": "bold red", "unsure": "yellow", "muted": "dim", **ENGINE_COLOURS}
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -37,7 +39,7 @@ def show(sections: Sequence[Section], console: Console) -> None:
 
 
 def show_check(name: str, check: DensityCheck, console: Console) -> None:
-    verdict = _text(check.verdict or "nothing to compare", _STYLES[density.TONES[check.verdict]])
+    verdict = _text(check.verdict or "nothing to compare", _STYLES[TONES[check.verdict]])
     console.print(Text.assemble(_text(f"{name}: ", "bold"), verdict))
     lines = [_text(check.reason)]
     for pair in check.pairs if len(check.pairs) > 1 else ():
@@ -64,13 +66,12 @@ def _show_model(section: Section, console: Console) -> None:
 
 def _program_row(name: str, program: Entry) -> list[Cell]:
     rate = program["ess_per_second"]
-    aside = between(rate["low"], rate["high"]) if program["converged"] else "unreliable"
     return [
-        Cell(name, program["engine"], "changed model" if program["changes_model"] else ""),
-        Cell("yes", "good") if program["converged"] else Cell("no" if program["chains"] else "no draws", "bad"),
+        name_cell(name, program["engine"], program["changes_model"]),
+        converged_cell(program["converged"], program["chains"]),
         Cell(rhat(program["max_rhat"])),
         Cell(whole(program["min_ess_bulk"])),
-        Cell(MISSING) if rate["estimate"] is None else Cell(number(rate["estimate"]), aside=aside),
+        Cell(MISSING) if rate["estimate"] is None else rate_cell(Interval(**rate), program["converged"]),
     ]
 
 

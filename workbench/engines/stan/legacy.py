@@ -6,13 +6,12 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from workbench import cache
-from workbench.engines.stan.declarations import COMMENT_OR_STRING
+from workbench.engines.stan.declarations import without_comments
 from workbench.engines.stan.recipe import Notify
 
 OPTIONS = ("--auto-format", "--canonicalize=deprecations", "--max-line-length=120")
 _SPEC = "cmdstan 2.32.*"
 
-_NOT_CODE = re.compile(COMMENT_OR_STRING, re.S)
 _REMOVED_CODE = re.compile(r"<-|#(?!include)")
 _REMOVED_REASON = re.compile(
     r"old array syntax"
@@ -73,11 +72,7 @@ def align(old: str, new: str) -> list[int]:
     return lines[1:]
 
 
-def _code_lines(source: str) -> list[str]:
-    return _NOT_CODE.sub(lambda found: "\n" * found[0].count("\n") + " ", source).split("\n")
-
-
 def _statements(source: str, line: int) -> str:
     """The code on a line, from the start of the statement that is under way there."""
-    *before, last = _code_lines(source)[:line]
+    *before, last = without_comments(source).split("\n")[:line]
     return "\n".join(before).rpartition(";")[2] + "\n" + last

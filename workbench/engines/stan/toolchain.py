@@ -23,7 +23,6 @@ class Toolchain:
     """An installed CmdStan and compiler."""
 
     cmdstan: Path
-    key: str  # the same wherever the versions and flags are the same
     description: dict[str, str]  # CmdStan, compiler and flags, fit to publish
     recipe: Recipe = field(repr=False)
 
@@ -51,7 +50,7 @@ def set_up(recipe: Recipe, notify: Notify = to_stderr) -> Toolchain:
 
 
 def _toolchain(recipe: Recipe, setup: dict[str, Any]) -> Toolchain:
-    return Toolchain(recipe.cmdstan, cache.digest(setup), setup["description"], recipe)
+    return Toolchain(recipe.cmdstan, setup["description"], recipe)
 
 
 def _choose() -> Recipe:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from workbench.analysis.comparison import Agreement, ModelChange, ReferenceCheck
 from workbench.analysis.wording import count, listing
-from workbench.report.blocks import Block, Bullets, Cell, Figure, Figures, Fold, Heading, Row, Table, Text, Tone
+from workbench.report.blocks import Block, Bullets, Cell, Figure, Figures, Fold, Heading, Row, Table, Text
+from workbench.report.cells import TONES
 from workbench.report.charts import Differences, Key, Posterior
 from workbench.report.draws import pooled
 from workbench.report.parts.subject import Subject
 from workbench.report.words import MISSING, beside
 
-_TONES: dict[str, Tone] = {"agree": "good", "disagree": "bad", "inconclusive": "unsure"}
 _MOST_POSTERIORS = 6
 _MOST_DIFFERENCES = 12
 _MOST_LISTED = 5
@@ -20,7 +20,7 @@ _MOST_KNOWN = 12
 def blocks(subject: Subject) -> list[Block]:
     comparison = subject.comparison
     rows: list[Row] = [
-        [pair.first, pair.second, Cell(pair.verdict, _TONES[pair.verdict]), pair.reason] for pair in comparison.pairs
+        [pair.first, pair.second, Cell(pair.verdict, TONES[pair.verdict]), pair.reason] for pair in comparison.pairs
     ]
     beyond = [text for p in comparison.pairs for text in (*p.mismatches, *(d.description for d in p.beyond))]
     real = [difference.description for pair in comparison.pairs for difference in pair.real]

@@ -13,7 +13,7 @@ from workbench.report.draws import common_scale, pooled, thinning
 from workbench.report.parts.subject import Subject
 from workbench.report.section import Entry
 from workbench.report.words import number
-from workbench.runs import DIRECT, ProgramRuns
+from workbench.runs import DIRECT
 
 _MOST_FAILURES = 3
 _MOST_PANELS = 8
@@ -109,17 +109,12 @@ def _chains(subject: Subject) -> list[Block]:
     return [Heading("The chains, where they mix worst", 3), *galleries, Text(caption, "muted")]
 
 
-def samplers(runs: ProgramRuns) -> dict[str, str]:
-    """The sampler of each node, which is the same in every chain."""
-    return runs.runs[0].samplers if runs.runs else {}
-
-
 def _samplers(subject: Subject) -> list[Block]:
     rows: list[Row] = []
     direct = []
     for name, runs in subject.results.programs.items():
         nodes: defaultdict[str, list[str]] = defaultdict(list)
-        for node, sampler in samplers(runs).items():
+        for node, sampler in runs.samplers.items():
             nodes[sampler].append(node)
         rows += [[subject.name_cell(name), sampler, _variables(own)] for sampler, own in nodes.items()]
         if set(nodes) == {DIRECT}:

@@ -2,10 +2,10 @@
 
 from workbench.analysis.wording import listing
 from workbench.density import DensityCheck, PairCheck
-from workbench.report.blocks import Block, Bullets, Cell, Fold, Heading, Listing, Listings, Row, Table, Text, Tone
+from workbench.report.blocks import Block, Bullets, Cell, Fold, Heading, Listing, Listings, Row, Table, Text
+from workbench.report.cells import TONES
 from workbench.report.words import MISSING, number
 
-TONES: dict[str | None, Tone] = {"same": "good", "different": "bad", "undecided": "unsure", None: "muted"}
 _MOST_LINES = 12
 
 

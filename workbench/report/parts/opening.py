@@ -1,24 +1,14 @@
 """The answer, with which a model's report opens."""
 
 from workbench.analysis.comparison import Comparison, Race
-from workbench.analysis.findings import ENGINES
-from workbench.report.blocks import Block, Bullets, Cell, Heading, Row, Table, Text, Tile, Tiles, Tone
+from workbench.analysis.wording import ENGINES
+from workbench.report.blocks import Block, Bullets, Heading, Row, Table, Text, Tile, Tiles, Tone
+from workbench.report.cells import TONES, converged_cell, rate_cell
 from workbench.report.parts import speed
-from workbench.report.parts.subject import Subject, rate_cell
+from workbench.report.parts.subject import Subject
 from workbench.report.words import MISSING, number, rhat, whole
 
-_DENSITY: dict[str | None, tuple[str, Tone]] = {
-    "same": ("Yes", "good"),
-    "different": ("No", "bad"),
-    "undecided": ("Undecided", "unsure"),
-    None: ("Not compared", "muted"),
-}
-_AGREEMENT: dict[str | None, tuple[str, Tone]] = {
-    "agree": ("Yes", "good"),
-    "disagree": ("No", "bad"),
-    "inconclusive": ("Inconclusive", "unsure"),
-    None: ("Not compared", "muted"),
-}
+_ANSWERS = {"same": "Yes", "agree": "Yes", "different": "No", "disagree": "No"}
 
 
 def verdicts(subject: Subject) -> list[Tile]:
@@ -29,15 +19,19 @@ def verdicts(subject: Subject) -> list[Tile]:
         convergence = ("Yes" if programs == 1 else "Both" if programs == 2 else f"All {programs}", "good")
     races = comparison.races
     return [
-        Tile("Same model?", *_DENSITY[comparison.density], subject.anchor("density")),
+        Tile("Same model?", *_answer(comparison.density), subject.anchor("density")),
         Tile("Converged?", *convergence, subject.anchor("convergence")),
-        Tile("Posteriors agree?", *_AGREEMENT[comparison.agreement], subject.anchor("agreement")),
+        Tile("Posteriors agree?", *_answer(comparison.agreement), subject.anchor("agreement")),
         Tile(
             "Faster, best of each?" if len(races) > 1 else "Faster?",
             *(_outcome(comparison, races[-1]) if races else ("Not raced", "muted")),
             subject.anchor("speed"),
         ),
     ]
+
+
+def _answer(verdict: str | None) -> tuple[str, Tone]:
+    return _ANSWERS.get(verdict, verdict.capitalize()) if verdict else "Not compared", TONES[verdict]
 
 
 def _outcome(comparison: Comparison, race: Race) -> tuple[str, Tone]:
@@ -52,7 +46,7 @@ def blocks(subject: Subject) -> list[Block]:
     rows: list[Row] = [
         [
             subject.name_cell(name),
-            Cell("yes", "good") if program.converged else Cell("no" if program.chains else "no draws", "bad"),
+            converged_cell(program.converged, program.chains),
             rate_cell(e.ess_per_second, e.reliable) if (e := program.efficiency) else MISSING,
             rhat(program.max_rhat),
             whole(program.min_ess_bulk),

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from workbench.analysis.comparison import Comparison, Interval
+from workbench.analysis.comparison import Comparison
 from workbench.model import Array
-from workbench.report import summary
+from workbench.report import cells, summary
 from workbench.report.blocks import Cell
 from workbench.report.draws import chains_of
 from workbench.report.style import Look, looks
-from workbench.report.words import between, number
 from workbench.runs import Results
 
 
@@ -50,10 +49,4 @@ class Subject:
 
     def name_cell(self, name: str) -> Cell:
         program = self.comparison.programs[name]
-        return Cell(name, program.engine, aside="changed model" if program.changes_model else "")
-
-
-def rate_cell(rate: Interval, reliable: bool) -> Cell:
-    if not reliable:
-        return Cell(number(rate.estimate), "muted", aside="unreliable")
-    return Cell(number(rate.estimate), aside=between(rate.low, rate.high))
+        return cells.name_cell(name, program.engine, program.changes_model)
