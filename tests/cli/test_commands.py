@@ -1,8 +1,10 @@
 import json
+import os
 import shutil
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 
 import psutil
 import pytest
@@ -59,6 +61,21 @@ def test_bad_input_names_its_cause_and_leaves_nothing(tmp_path, arguments, cause
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
 
 
+@pytest.mark.parametrize("arguments", ["report coin", "diff reports/coin reports/coin/index.html"])
+def test_a_models_name_or_page_is_pointed_to_its_folder(tmp_path, stored_run, arguments):
+    shutil.copytree(stored_run.folder, tmp_path / "reports/coin")
+    done = cli(*arguments.split(), cwd=tmp_path)
+    assert (done.returncode, "Did you mean 'reports/coin'?" in done.stderr) == (2, True), done.stderr
+
+
+def test_help_gives_whole_summaries_and_examples():
+    shown = cli("-h", env=os.environ | {"COLUMNS": "80"}).stdout
+    assert "..." not in shown.partition("Commands:")[2]
+    assert "workbench run seeds" in map(str.strip, shown.splitlines())
+    assert "--tag TAG" in cli("run", "-h").stdout
+    assert cli("--version").stdout == f"workbench {version('bugs-stan-workbench')}\n"
+
+
 def test_a_file_of_the_users_is_never_overwritten(tmp_path):
     (tmp_path / "report.md").write_text("my paper")
     done = cli("run", "beta_binomial", "--out", tmp_path)
@@ -110,7 +127,8 @@ def test_list_and_help_import_no_numerical_library():
 def test_data_prints_json_and_new_keeps_an_existing_manifest(tmp_path):
     files = loose_coin(tmp_path, "model { y ~ dbin(theta, N)\n theta ~ dbeta(1, 1) }")
     assert json.loads(cli("data", "data.txt", cwd=tmp_path).stdout) == {"N": 50, "y": 18}
-    assert [cli("new", *files, cwd=tmp_path).returncode for _ in range(2)] == [0, 2]
+    assert [cli("new", *files, "--dialect", "WinBUGS", cwd=tmp_path).returncode for _ in range(2)] == [0, 2]
+    assert 'dialect = "winbugs"' in (tmp_path / "model.toml").read_text().splitlines()
     assert cli("check", "model.toml", cwd=tmp_path).returncode == 0
 
 

@@ -1,6 +1,7 @@
 """The `workbench` command. Each command imports what it needs when it is called, so that the others start at once."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -8,9 +9,14 @@ from workbench.cli import check, doctor, files, replay, run, scale, teach
 from workbench.errors import WorkbenchError
 
 app = typer.Typer(
-    help="Run one Bayesian model in JAGS and in Stan: prove that the programs are the same, then race them.",
-    epilog="Exit status: 0 nothing differs; 1 programs differ or posteriors disagree; 2 bad input; "
+    help="Run one Bayesian model in JAGS and in Stan: check that the programs are the same model, then race them.",
+    epilog="\b\nFor example:\n"  # \b keeps the lines of a paragraph apart
+    "  workbench run seeds\n"
+    "  workbench check my.bug my.stan --data data.txt\n"
+    "  workbench run --help\n\n"
+    "Exit status: 0 nothing differs; 1 programs differ or posteriors disagree; 2 bad input; "
     "3 an engine failed, or check could not decide.",
+    context_settings={"help_option_names": ["-h", "--help"]},
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -27,6 +33,21 @@ app.command("list")(files.list_models)
 app.command()(files.data)
 app.command()(files.new)
 app.command()(doctor.doctor)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"workbench {version('bugs-stan-workbench')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ def check(
     dialect: shared.Dialect = None,
     array_order: shared.ArrayOrder = None,
 ) -> None:
-    """Say whether the programs define the same density, without a full run."""
+    """Say whether the programs are the same model. It compares their densities, without a full run."""
     from rich.console import Console
 
     from workbench.harness import session

@@ -24,7 +24,7 @@ def list_models(tags: shared.Tags = None, as_json: shared.Json = False) -> None:
 
 
 def data(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="The files that make up one data set.")],
+    files: Annotated[list[Path], Argument(metavar="FILE", help="The files that make up one data set.")],
     array_order: shared.ArrayOrder = None,
 ) -> None:
     """Print what data files hold, as one JSON object."""
@@ -37,7 +37,9 @@ def data(
 
 
 def new(
-    programs: Annotated[list[str] | None, Argument(metavar="PROGRAM...", help="None gives a blank manifest.")] = None,
+    programs: Annotated[
+        list[str] | None, Argument(metavar="PROGRAM", help="BUGS and Stan files. With none, the manifest is blank.")
+    ] = None,
     out: Annotated[Path, Option(metavar="PATH", help="The file to write, or its folder.")] = Path("model.toml"),
     data: shared.DataFiles = None,
     maps: shared.Maps = None,
@@ -47,7 +49,7 @@ def new(
     dialect: shared.Dialect = None,
     array_order: shared.ArrayOrder = None,
 ) -> None:
-    """Write a commented model.toml that keeps the settings of loose files."""
+    """Write a model.toml that keeps your files and options together."""
     from workbench.inputs.targets import starter_manifest
 
     destination = out if out.suffix == ".toml" else out / "model.toml"

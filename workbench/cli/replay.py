@@ -5,16 +5,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from workbench.cli import options as shared
 from workbench.cli.run import conclude
 
-RunFolder = Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]
-
 
 def reproduce(
-    folder: RunFolder,
+    folder: shared.RunFolder,
     out: Annotated[Path, Option(metavar="DIR2", help="The replay's folder.")],
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
@@ -33,12 +31,8 @@ def reproduce(
     conclude(outcome, f"The replay's draws differ from the original's.\n{found}", differs=found.disagree)
 
 
-def diff(
-    first: RunFolder,
-    second: Annotated[Path, Argument(metavar="DIR2", help="A later run's folder.")],
-    as_json: shared.Json = False,
-) -> None:
-    """Show what changed between two runs: the set-up, the posteriors and ESS per second."""
+def diff(first: shared.RunFolder, second: shared.LaterFolder, as_json: shared.Json = False) -> None:
+    """Show what changed between two runs. It covers the set-up, the posteriors and ESS per second."""
     from workbench.harness import replay
 
     found = replay.diff(first, second)

@@ -1,10 +1,9 @@
 """`workbench run` and `workbench report`."""
 
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from typer import Argument, Exit
+from typer import Exit
 
 from workbench.cli import options as shared
 
@@ -52,7 +51,7 @@ def run(
     conclude(outcome)
 
 
-def report(folder: Annotated[Path, Argument(metavar="DIR", help="A run's folder.")]) -> None:
+def report(folder: shared.RunFolder) -> None:
     """Render a stored run again, with no engine."""
     from workbench.harness import session
     from workbench.harness.live import LiveProgress

@@ -9,9 +9,11 @@ from workbench.cli.run import conclude
 
 
 def scale(
-    target: Annotated[str, Argument(metavar="NAME", help="A model whose manifest has a [scale] table.")],
+    target: Annotated[
+        str, Argument(metavar="NAME", help="One of `workbench list --tag scalable`, or a manifest with [scale].")
+    ],
     sizes: Annotated[
-        list[int] | None, Option("--size", help="A size to run. Repeatable.  [default: the manifest's]")
+        list[int] | None, Option("--size", metavar="N", help="A size to run. Repeatable.  [default: the manifest's]")
     ] = None,
     out: shared.Out = None,
     seed: shared.Seed = None,
@@ -25,7 +27,7 @@ def scale(
     jobs: shared.Jobs = None,
     scheduler: shared.Scheduler = None,
 ) -> None:
-    """Sweep the size of a model's data, and plot speed and memory against it."""
+    """Plot speed and memory against the size of a model's data."""
     request = shared.request(locals())
 
     from workbench.harness.live import LiveProgress

@@ -12,7 +12,7 @@ def teach(
     out: Annotated[Path, Option(metavar="DIR", help="The course's folder.")] = Path("reports/course"),
     jobs: shared.Jobs = None,
 ) -> None:
-    """Build a short course on the samplers: static pages that need no server and no network."""
+    """Build a short course on the samplers. Its pages need no server and no network."""
     from workbench.harness.live import LiveProgress
     from workbench.teaching.course import build
 
