@@ -1,3 +1,5 @@
+import io
+
 import arviz as az
 import numpy as np
 import pandas as pd
@@ -5,7 +7,7 @@ import pytest
 
 import workbench
 from tests.support import QUICK
-from workbench import catalogue
+from workbench import cache, catalogue
 
 STAN = catalogue.program_files("beta_binomial")["stan/textbook"].read_text()
 
@@ -42,8 +44,43 @@ def test_check_names_the_parameter():
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [({"chains": 2.5}, "chains"), ({"target_ess": "many"}, "target-ess"), ({"moniter": "a"}, "monitor")],
+    [
+        ({"chains": 2.5}, "chains"),
+        ({"target_ess": "many"}, "target-ess"),
+        ({"moniter": "a"}, "Did you mean 'monitor'"),
+        ({"replicate": 3}, "Did you mean 'replicates'"),
+        ({"colour": "red"}, "It takes out, seed"),
+        ({"stan": STAN}, "either targets"),
+    ],
 )
 def test_bad_arguments_are_named(arguments, cause):
     with pytest.raises(workbench.InputError, match=cause):
         workbench.run("seeds", **arguments)
+
+
+@pytest.mark.parametrize(
+    ("targets", "arguments", "cause"),
+    [
+        ((), {}, "either targets"),
+        ((), {"bugs": "my.bug"}, "bugs= takes a program's text"),
+        ((), {"stan": io.StringIO(STAN)}, "stan= takes a program's text"),
+        ((STAN,), {}, "text as bugs= or stan="),
+        (("seeds", {"N": 3}), {}, "data as data="),
+        (("seeds",), {"jobs": 0}, "jobs must be"),
+    ],
+)
+def test_arguments_in_the_wrong_place_are_pointed_to_the_right_one(targets, arguments, cause):
+    with pytest.raises(workbench.InputError, match=cause):
+        workbench.check(*targets, **arguments)
+
+
+def test_a_folder_may_be_a_report_or_under_home_and_none_is_a_default(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORKBENCH_CACHE", str(cache.folder()))
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    bugs = "model { mu ~ dnorm(0, 1) }"
+    report = workbench.run(bugs=bugs, stan=None, out="~/first", only=None, monitor=None, **QUICK)
+    assert report.folder == workbench.load("~/first").folder == tmp_path / "home/first"
+    assert workbench.reproduce(report, "~/second", jobs=1, progress=False).identical
+    assert workbench.diff(report, "~/second").identical
+    assert not (tmp_path / "~").exists()

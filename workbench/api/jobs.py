@@ -1,8 +1,9 @@
 """The functions of the API."""
 
 import functools
+import inspect
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack
 
@@ -57,6 +58,7 @@ def run(
 
     Programs that differ, and a program that fails, are findings in the report. Bad input raises `InputError`.
     """
+    _refuse_unknown(inputs, run)
     request = Request(
         seed=seed,
         replicates=replicates,
@@ -71,20 +73,27 @@ def run(
     )
     with LiveProgress() if progress else Progress() as shown:
         sources = _sources(targets, inputs, shown)
-        if out is None and inputs:  # what was given in memory has no name, so its contents tell it apart
+        folder = _path(out) if out else default_folder(sources, request, LooseOptions())
+        if not out and inputs:  # what was given in memory has no name, so its contents tell it apart
             sources = {name: functools.cache(source) for name, source in sources.items()}
-            folder = default_folder(sources, request, LooseOptions())
-            out = folder.with_name(f"{folder.name}-{fingerprint([source() for source in sources.values()])[:6]}")
-        outcome = session.run(sources, request, Path(out or default_folder(sources, request, LooseOptions())), shown)
+            folder = folder.with_name(f"{folder.name}-{fingerprint([source() for source in sources.values()])[:6]}")
+        outcome = session.run(sources, request, folder, shown)
     for error in outcome.errors.values():
         raise error
     return Report(outcome.folder)
 
 
-def check(*targets: str | Path, seed: int | None = None, progress: bool = True, **inputs: Unpack[Inputs]) -> Checked:
+def check(
+    *targets: str | Path,
+    seed: int | None = None,
+    jobs: int | None = None,
+    progress: bool = True,
+    **inputs: Unpack[Inputs],
+) -> Checked:
     """Say whether the programs define the same density, as `workbench check` does."""
+    _refuse_unknown(inputs, check)
     with LiveProgress() if progress else Progress() as shown:
-        found = session.check(_sources(targets, inputs, shown), Request(seed=seed), shown)
+        found = session.check(_sources(targets, inputs, shown), Request(seed=seed, jobs=jobs), shown)
     checks = {}
     for name, each in found.items():
         if isinstance(each, WorkbenchError):
@@ -95,30 +104,54 @@ def check(*targets: str | Path, seed: int | None = None, progress: bool = True, 
 
 def load(folder: str | Path) -> Report:
     """Open a stored run. Nothing in the folder is executed."""
-    return Report(Path(folder))
+    return Report(_path(folder))
 
 
-def reproduce(folder: str | Path, out: str | Path, *, progress: bool = True) -> Changes:
+def reproduce(
+    folder: str | Path | Report,
+    out: str | Path,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> Changes:
     """Replay a stored run into `out` and compare the two. Its programs are code: replay only what you trust."""
     with LiveProgress() if progress else Progress() as shown:
-        return replay.reproduce(Path(folder), Path(out), Request(), shown)[1]
+        return replay.reproduce(_path(folder), _path(out), Request(jobs=jobs, scheduler=scheduler), shown)[1]
 
 
-def diff(first: str | Path, second: str | Path) -> Changes:
+def diff(first: str | Path | Report, second: str | Path | Report) -> Changes:
     """What changed between two stored runs. Nothing in either folder is executed."""
-    return replay.diff(Path(first), Path(second))
+    return replay.diff(_path(first), _path(second))
 
 
-def _several(names: str | Sequence[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+def _path(folder: str | Path | Report) -> Path:
+    """No shell has expanded a ~ in it."""
+    return folder.folder if isinstance(folder, Report) else Path(os.path.expanduser(folder))  # noqa: PTH111
+
+
+def _several(names: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(() if names is None else names)
+
+
+def _refuse_unknown(inputs: Inputs, function: Callable[..., object]) -> None:
+    known = [*inspect.getfullargspec(function).kwonlyargs, *Inputs.__annotations__]
+    for name in inputs:
+        if name not in known:
+            hint = did_you_mean(name, known) or f" It takes {', '.join(known)}."
+            raise InputError(f"{function.__name__}() has no argument '{name}'.{hint}")
 
 
 def _sources(targets: Sequence[str | Path], inputs: Inputs, progress: Progress) -> Sources:
-    known = list(Inputs.__annotations__)
-    for name in set(inputs) - set(known):
-        raise InputError(f"There is no argument '{name}'.{did_you_mean(name, known)}")
-    if not all(isinstance(target, str | os.PathLike) for target in targets):
-        raise InputError("Each target is a name or a path. Pass a list of them as *targets.")
+    for target in targets:
+        if not isinstance(target, str | os.PathLike):
+            raise InputError("Each target is a name or a path. Pass a list of them as *targets, and data as data=.")
+        if "\n" in str(target):
+            raise InputError("Each target is a name or a path. Pass a program's text as bugs= or stan=.")
+    texts = {"bugs": inputs.get("bugs"), "stan": inputs.get("stan")}
+    for language, text in texts.items():
+        if not (text is None or isinstance(text, os.PathLike) or (isinstance(text, str) and "{" in text)):
+            raise InputError(f'{language}= takes a program\'s text. Name files first, as in run("my.bug", "my.stan").')
     options = LooseOptions(
         data=inputs.get("data", ()),
         map=inputs.get("map", {}),
@@ -128,9 +161,9 @@ def _sources(targets: Sequence[str | Path], inputs: Inputs, progress: Progress) 
         dialect=inputs.get("dialect"),
         array_order=inputs.get("array_order"),
     )
-    if "bugs" not in inputs and "stan" not in inputs:
-        return find(targets, False, (), options, progress)
+    if bool(targets) == any(texts.values()):
+        raise InputError("Give either targets (catalogue names, manifests or files), or text as bugs= and stan=.")
     if targets:
-        raise InputError("Give targets, or the programs' text as bugs= and stan=, but not both.")
-    model = model_from_text(inputs.get("bugs"), inputs.get("stan"), options, notify=progress.note)
+        return find(targets, False, (), options, progress)
+    model = model_from_text(texts["bugs"], texts["stan"], options, notify=progress.note)
     return {model.name: lambda: model}
