@@ -12,6 +12,8 @@ from statistics import geometric_mean
 from typing import Any
 
 from workbench.analysis.wording import ENGINES, listing, number
+from workbench.store.chains import Chains
+from workbench.store.folder import Folder
 
 DESTINATION = Path(__file__).resolve().parents[1] / "reports" / "reference"
 KEPT = ("run.json", "report.md", "summary.json", "*.csv", "*.png", "*/README.md", "*/setup.json")
@@ -83,6 +85,11 @@ def writing(models: dict[str, Entry]) -> Iterator[str]:
         f"- In {len(larger)} of the {len(comparable)} models where both engines converged, the writing matters more "
         "than the engine: rewriting made an engine converge, or gained it more than the gap between the best programs."
     )
+    settled = [name for name in comparable if all(found[name][2] for found in gains.values())]
+    yield (
+        f"- Counting only the {len(settled)} models where both textbook programs converged, the writing matters more "
+        f"in {len(set(larger) & set(settled))}. These counts compare estimates, without their intervals."
+    )
     if flipped:
         yield f"- A clear winner changes between the two races in {listing(flipped, len(flipped))}."
     yield "\n| Model | Best JAGS program | Gain | Best Stan program | Gain |\n|---|---|--:|---|--:|"
@@ -97,7 +104,12 @@ def writing(models: dict[str, Entry]) -> Iterator[str]:
     yield "\n† The textbook program did not converge, so this gain is a rough figure."
 
 
-def findings(models: dict[str, Entry]) -> Iterator[str]:
+def cut_short(run: Path, model: str, program: str) -> bool:
+    record = Chains(Folder(run), model, program).record()
+    return any("time limit" in note for note in record.outline.notes)
+
+
+def findings(run: Path, models: dict[str, Entry]) -> Iterator[str]:
     def others(key: str, good: str) -> str:
         rest = [f"{name} is `{model[key]}`" for name, model in models.items() if model[key] != good]
         return f"{len(models) - len(rest)} are `{good}`" + (f"; {listing(rest, len(rest))}" if rest else "")
@@ -123,6 +135,12 @@ def findings(models: dict[str, Entry]) -> Iterator[str]:
         f"- Known answers: {len(checked) - len(misses)} of the {len(checked)} converged programs that have them match"
         + (f"; not {listing(misses, len(misses))}." if misses else ".")
     )
+    unconverged = [name.split() for name, each in programs.items() if not each["converged"]]
+    limits = [models[model]["settings"]["time_limit"] for model, each in unconverged if cut_short(run, model, each)]
+    yield (
+        f"- Convergence: {len(unconverged)} programs did not converge. Time limits of {min(limits):g} to "
+        f"{max(limits):g} s a chain cut {len(limits)} of them short, and some of those would converge in a longer run."
+    )
     yield "\n## Textbook against textbook\n"
     yield from races(models, 0)
     yield "\n## Best against best\n"
@@ -133,7 +151,7 @@ def findings(models: dict[str, Entry]) -> Iterator[str]:
 
 def main(run: Path) -> None:
     models = json.loads((run / "summary.json").read_text(encoding="utf-8"))["models"]
-    page = "\n".join(findings(models)) + "\n"
+    page = "\n".join(findings(run, models)) + "\n"
     shutil.rmtree(DESTINATION, ignore_errors=True)
     for path in (path for pattern in KEPT for path in run.glob(pattern)):
         copy = DESTINATION / path.relative_to(run)

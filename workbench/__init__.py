@@ -1,4 +1,4 @@
-"""Run one Bayesian model in JAGS and in Stan: prove that the programs are the same, then race them."""
+"""Run one Bayesian model in JAGS and in Stan: check that the programs are the same, then race them."""
 
 from typing import TYPE_CHECKING, Any
 

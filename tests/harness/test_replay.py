@@ -53,7 +53,7 @@ def test_chains_that_two_runs_share_count_for_only_one(tmp_path):
     first = coin(tmp_path / "a", replicates=1, chains=4, draws=300)
     second = coin(tmp_path / "b", replicates=2, chains=1, draws=300)
     (found,) = workbench.diff(first, second).models["model"].programs
-    assert (found.posterior, "the second run has not converged" in found.posterior_reason) == ("inconclusive", True)
+    assert (found.posterior, "The second run has not converged" in found.posterior_reason) == ("inconclusive", True)
 
 
 def test_timings_from_different_machines_are_never_compared(stored_run, tmp_path):

@@ -1,6 +1,7 @@
 """What differs between two stored runs of one model: in the set-up, in the posteriors and in speed."""
 
 import difflib
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from statistics import NormalDist
@@ -134,7 +135,7 @@ def _posterior(name: str, first: Stored, second: Stored, map: Map) -> tuple[Post
         return _by_means(*(each.summary["programs"][name] for each in (first, second)))
     quantities = [each for each in first.results.model.quantities if each in second.results.model.quantities]
     found = compare_draws(chains[0], chains[1], quantities, names=("the first run", "the second run"), map=map)
-    return found.verdict, found.reason
+    return found.verdict, re.sub(r"(^|(?<=\. ))the\b", "The", found.reason)
 
 
 def _by_means(old: Mapping[str, Any], new: Mapping[str, Any]) -> tuple[PosteriorChange, str]:

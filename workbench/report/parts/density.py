@@ -80,7 +80,9 @@ def findings(check: DensityCheck, said: str = "") -> list[str]:
     """A paragraph of plain text for each pair that differs, without a reason that has been `said`."""
     paragraphs = []
     for pair in slips(check):
-        reason = "" if pair.reason in said else f" {pair.reason}"
-        lines = [f"{pair.first} and {pair.second} differ.{reason}", *(f"{c.lead} {c.text}" for c in clues(pair))]
-        paragraphs.append("\n".join([*lines, suspect_lines(pair)]).rstrip())
-    return paragraphs
+        finding = f"{pair.first} and {pair.second} differ. {pair.reason}"
+        if pair.reason in said:
+            finding = f"{pair.first} and {pair.second}:" if len(slips(check)) > 1 else ""
+        lines = [finding, *(f"{clue.lead} {clue.text}" for clue in clues(pair)), suspect_lines(pair)]
+        paragraphs.append("\n".join(lines).strip())
+    return list(filter(None, paragraphs))
