@@ -31,20 +31,15 @@ def translate(body, dialect=None, **data):
 
 def test_a_jags_program_is_left_alone_and_padding_is_not_a_parameter():
     translation = bugs.translate(NETWORK, "m.bug", arrays({**ARMS, "year": [1990, 1991]}))
-    assert (translation.source, translation.rewrites, translation.dialect) == (NETWORK, (), "jags")
+    assert (translation.source, translation.rewrites) == (NETWORK, ())
     assert set(translation.data) == set(ARMS)
     assert translation.variables == ("mu", "p", "d")
     assert translation.stochastic == ("mu", "d")
-    assert translation.unobserved_leaves == {}
 
 
-def test_a_missing_outcome_is_a_parameter_and_an_absent_one_is_flagged():
+def test_a_missing_outcome_is_a_parameter():
     missing = bugs.translate(NETWORK, "m.bug", arrays({**ARMS, "r": [[1, NA, NA], [3, 4, 5]]}))
-    assert "r" in missing.stochastic and not missing.unobserved_leaves
-    misspelt = {"R" if name == "r" else name: values for name, values in ARMS.items()}
-    assert bugs.translate(NETWORK, "m.bug", arrays(misspelt)).unobserved_leaves == {"r": 5}
-    series = translate("y[1] ~ dnorm(0, 1)\n for (t in 2:3) { y[t] ~ dnorm(y[t - 1], 1) }")
-    assert series.unobserved_leaves == {"y": 2}
+    assert missing.stochastic == ("mu", "r", "d")
 
 
 def test_a_data_block_makes_data():
@@ -148,13 +143,12 @@ def test_text_with_two_meanings_needs_a_dialect(body, message):
 )
 def test_the_rest_of_the_file_settles_the_dialect(more, dialect):
     translation = translate(f"{AMBIGUOUS}\n{more}", K=2)
-    assert translation.dialect == dialect
     assert ("1:(K+1)" in translation.source) == (dialect == "winbugs")
 
 
 def test_a_list_in_the_file_shows_it_to_be_winbugs():
     translation = bugs.translate(f"model {{ {AMBIGUOUS} }}\nlist(K = 2)", "m.bug", arrays({"K": 2}))
-    assert translation.dialect == "winbugs"
+    assert "1:(K+1)" in translation.source
     assert [rewrite.line for rewrite in translation.rewrites] == [2, 3]
 
 

@@ -4,10 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 
+from workbench.bugs.evaluate import Unknown
 from workbench.bugs.parser import parse, without_comments
 from workbench.bugs.tree import Call, Expression, Group, Node, Number, Relation, Tree, Variable
 from workbench.bugs.unrolled import Unrolled
-from workbench.model import Data, Rewrite
+from workbench.model import Array, Data, Rewrite
 
 
 class Draft:
@@ -31,6 +32,14 @@ class Draft:
         if self._unrolled is None:
             self._unrolled = Unrolled(self.tree, self.data)
         return self._unrolled
+
+    def positions(self, relation: Relation) -> Array:
+        """Where the relation's nodes lie, for a rewrite that cannot do without."""
+        try:
+            return self.unrolled.positions(relation)
+        except Unknown:
+            message = f"The size of '{relation.name}' cannot be told from the data."
+            raise self.tree.error(relation.line, message) from None
 
     def text(self, node: Node) -> str:
         """A node's text on one line, without comments."""

@@ -1,6 +1,6 @@
 """Prepare a user's BUGS program and data for JAGS."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from workbench.bugs import checks
 from workbench.bugs.dialects import Dialect, settle
@@ -8,7 +8,6 @@ from workbench.bugs.document import split
 from workbench.bugs.draft import Draft
 from workbench.bugs.parser import parse, without_comments
 from workbench.bugs.rewrites import bounds, distributions, functions, syntax, transforms
-from workbench.bugs.unrolled import Unrolled
 from workbench.model import Data, Rewrite
 
 
@@ -23,13 +22,9 @@ class Translation:
     """What is worth reporting: the unobserved stochastic nodes and the deterministic nodes that depend on them."""
     stochastic: tuple[str, ...]
     """Those of `variables` that have unobserved stochastic elements."""
-    dialect: Dialect
-    unobserved_leaves: dict[str, int] = field(default_factory=dict)
-    """Stochastic variables with no data and no stochastic descendants, with their lines: predictions, or outcomes
-    that are absent from the data or misspelt."""
-    flat: dict[str, tuple[float, float]] = field(default_factory=dict)
+    flat: dict[str, tuple[float, float]]
     """The ends of the uniform distributions that stand in for `dflat()`, before any bounds of the user's."""
-    renamed: dict[str, str] = field(default_factory=dict)
+    renamed: dict[str, str]
     """New names for the user's variables that are keywords in JAGS. The other fields use the new names."""
 
 
@@ -80,8 +75,6 @@ def translate(text: str, filename: str, data: Data, dialect: Dialect | None = No
         data={name: values for name, values in draft.data.items() if name in tree.names},
         variables=variables,
         stochastic=stochastic,
-        dialect=dialect,
-        unobserved_leaves={name: tree.stochastic[name] for name in stochastic if _is_leaf(draft.unrolled, name)},
         flat={name: ends for name, ends in flat.items() if name in free},
         renamed=renamed,
     )
@@ -98,9 +91,3 @@ def _note_surroundings(draft: Draft, text: str, program: str) -> None:
         first = draft.tree.model_block.line
         for line in [n for n in blanked if n <= first][:1] + [n for n in blanked if n > first][:1]:
             draft.note(line, "Set aside the text outside the program: titles, data or initial values.")
-
-
-def _is_leaf(unrolled: Unrolled, name: str) -> bool:
-    tree = unrolled.tree
-    has_data = any(unrolled.observed(relation).any() for relation in tree.defining(name))
-    return not has_data and not (tree.descendants([name]) - {name}) & tree.stochastic.keys()

@@ -126,11 +126,7 @@ def censoring(draft: Draft, *, winbugs: bool) -> None:
 
 def _observe(draft: Draft, relation: Relation, bounds: Bounds, *, fixed: bool) -> None:
     """State the bounds as observations of the relation's unobserved nodes."""
-    unrolled, name = draft.unrolled, relation.name
-    try:
-        positions = unrolled.positions(relation)
-    except Unknown:
-        raise draft.tree.error(relation.line, f"The size of '{name}' cannot be told from the data.") from None
+    unrolled, name, positions = draft.unrolled, relation.name, draft.positions(relation)
     censored = np.zeros(unrolled.values[name].shape, bool)
     censored.flat[positions[~unrolled.observed(relation) & (positions >= 0)]] = True
     node, subscript = draft.text(relation.target), draft.subscript(relation)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.bugs.draft import Draft
-from workbench.bugs.evaluate import Unknown, take
+from workbench.bugs.evaluate import take
 from workbench.bugs.tree import Number, Relation, Tree
 from workbench.bugs.vocabulary import JAGS_DISTRIBUTIONS
 from workbench.errors import did_you_mean
@@ -111,11 +111,7 @@ def _log_likelihood(draft: Draft, relation: Relation) -> None:
             f"'dloglik' needs an observed node without bounds on its left. For a prior, write '{name} ~ dflat()' and "
             "put the dloglik on a node that is set to 0.",
         )
-    try:
-        values = take(unrolled.values.get(name, np.empty(0)), unrolled.positions(relation))
-    except Unknown:
-        raise draft.tree.error(relation.line, f"The size of '{name}' cannot be told from the data.") from None
-    if (values != 0).any():
+    if (take(unrolled.values.get(name, np.empty(0)), draft.positions(relation)) != 0).any():
         zeros = draft.new_name(f"{name}.zero")
         draft.data[zeros] = np.where(unrolled.mask(name, [relation]), 0.0, np.nan).reshape(unrolled.values[name].shape)
         draft.splice(relation.start, relation.start + len(name), zeros)
