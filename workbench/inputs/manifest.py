@@ -19,12 +19,11 @@ from pydantic import (
     model_validator,
 )
 
+from workbench.bugs import Dialect
 from workbench.errors import InputError, at_line, did_you_mean
+from workbench.inputs.data import ArrayOrder
 from workbench.inputs.text import read_text
 from workbench.model import GLM_SUFFIX, EngineName
-
-type Dialect = Literal["jags", "winbugs"]
-type ArrayOrder = Literal["row", "column"]
 
 MAX_NAME_LENGTH = 60
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 
-from workbench.inputs.data.dataset import abridged
+_MOST_LISTED = 20
 
 
 def match(own: Iterable[str], known: Collection[str], mapped: Mapping[str, str], suffix: str) -> dict[str, str]:
@@ -65,6 +65,7 @@ def _underscored(name: str) -> str:
     return name.replace(".", "_")
 
 
-def listed(names: Iterable[str]) -> str:
-    """Names in a row, for a message."""
-    return abridged(list(names))
+def listed(items: Iterable[object]) -> str:
+    """Names or line numbers in a row, for a message, cut short where there are too many to read."""
+    words = list(map(str, items))
+    return ", ".join(words[:_MOST_LISTED]) + (f" and {more:,} more" if (more := len(words[_MOST_LISTED:])) else "")

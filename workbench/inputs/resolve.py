@@ -9,17 +9,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from workbench import catalogue
+from workbench.bugs import Dialect
 from workbench.errors import InputError, did_you_mean
-from workbench.inputs.manifest import (
-    MAX_NAME_LENGTH,
-    ArrayOrder,
-    BandTable,
-    Dialect,
-    Manifest,
-    first_mistake,
-    read_manifest,
-    safe_name,
-)
+from workbench.inputs.data import ArrayOrder
+from workbench.inputs.manifest import MAX_NAME_LENGTH, BandTable, Manifest, first_mistake, read_manifest, safe_name
 from workbench.inputs.recipe import Recipe
 
 _DATA_SUFFIXES = {".json", ".csv", ".tsv", ".rdata", ".rda", ".rds"}
@@ -133,14 +126,9 @@ def _name_programs(files: Sequence[Path]) -> dict[str, Path]:
 
 
 def _catalogue_name(path: Path) -> str | None:
-    return next(
-        (
-            name
-            for name, entry in catalogue.manifests().items()
-            if name == path.resolve().parent.name and entry.samefile(path)
-        ),
-        None,
-    )
+    name = path.resolve().parent.name
+    entry = catalogue.manifests().get(name)
+    return name if entry and entry.samefile(path) else None
 
 
 def _from_manifest(path: Path) -> Recipe:

@@ -61,7 +61,7 @@ def _add_lists(
         place = f"{draft.filename}, line {line}"
         if _are_inits(block.values, draft, stan_data, supplied.data):
             supplied.inits.append(block.values)
-            inits_lines.append(str(line))
+            inits_lines.append(line)
             continue
         new = {name: values for name, values in block.values.items() if name not in supplied.data}
         differing = [n for n, v in block.values.items() if n not in new and not _equal(v, supplied.data[n])]

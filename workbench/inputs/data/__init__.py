@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.inputs.data.dataset import ArrayOrder, DataSet, Source, abridged
+from workbench.inputs.data.dataset import ArrayOrder, DataSet, Source
 from workbench.inputs.data.formats import lists_in_text, parts_of_file
 from workbench.inputs.data.parts import Part, split_data_from_inits
 from workbench.inputs.data.python import from_python
 from workbench.inputs.data.stan_json import to_json
+from workbench.inputs.names import listed
 
 __all__ = ["ArrayOrder", "DataSet", "from_python", "read_data", "read_lists", "to_json"]
 
@@ -61,7 +62,7 @@ class _Merger:
             here |= part.content.values.keys()
         self.notes += [note for part in data + inits for note in part.content.notes]
         if inits:
-            which = abridged(list(dict.fromkeys(part.name or f"line {part.line}" for part in inits)))
+            which = listed(dict.fromkeys(part.name or f"line {part.line}" for part in inits))
             self.notes.append(f"{source.filename}: lists taken for initial values and not for data: {which}.")
         self.inits += inits
 

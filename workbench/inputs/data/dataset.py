@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.errors import InputError, at_line
 from workbench.inputs.data import limits
+from workbench.inputs.names import listed
 from workbench.model import Array, Data
 
 type ArrayOrder = Literal["row", "column"]
@@ -105,7 +106,7 @@ class Block:
 
     def finish(self) -> DataSet:
         for message, names in self._listed.items():
-            self.note(f"{message}: {abridged(names)}.")
+            self.note(f"{message}: {listed(names)}.")
         return DataSet(values=self.values, notes=tuple(self._notes), origins=self._origins)
 
 
@@ -121,11 +122,6 @@ def lines_from(text: str, position: int = 0) -> Iterator[str]:
         end = text.find("\n", position + 2**14) + 1 or len(text)
         yield from io.StringIO(text[position:end])
         position = end
-
-
-def abridged(items: list[str], most: int = 20) -> str:
-    """Items in a row, cut short where there are too many to read."""
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
 def shown(token: str) -> str:

@@ -9,8 +9,9 @@ from statistics import median_high
 from typing import Any
 
 from workbench.inputs.data.cells import is_value
-from workbench.inputs.data.dataset import Block, DataSet, Source, abridged, lines_from
+from workbench.inputs.data.dataset import Block, DataSet, Source, lines_from
 from workbench.inputs.data.table import INDEXED, Table
+from workbench.inputs.names import listed
 
 _ONE_COLUMN = "\0"  # no text holds it
 _SEPARATORS = ("\t", ";", "|", ",", " ", _ONE_COLUMN)
@@ -100,7 +101,7 @@ def _read_rows(header: _Header, header_end: int, table: Table) -> None:
             blank[0], "in a table of one column, a blank line could be a missing value. Write NA there, or remove it."
         )
     if blank:
-        table.block.note(f"dropped the blank row on line {abridged(list(map(str, blank)))}.")
+        table.block.note(f"dropped the blank row on line {listed(blank)}.")
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -4,10 +4,11 @@ import re
 
 from workbench.inputs.data import limits, rectangular
 from workbench.inputs.data.cells import is_value
-from workbench.inputs.data.dataset import ArrayOrder, Source, abridged, skip
+from workbench.inputs.data.dataset import ArrayOrder, Source, skip
 from workbench.inputs.data.parts import Label, Part, label_of, parts_of_object, variables
 from workbench.inputs.data.r_parser import NAME, Parser, unquoted
 from workbench.inputs.data.r_values import Item, Items
+from workbench.inputs.names import listed
 
 _SPACE = re.compile(r"[\s;]*+")
 _ASSIGNMENT = re.compile(rf"({NAME})[ \t]*+(?:<<?-|=(?!=))")
@@ -37,7 +38,7 @@ def read_script(source: Source, array_order: ArrayOrder | None) -> list[Part]:
     parts: list[Part] = []
     loose: list[Item] = []
     loose_inits: list[Item] = []
-    skipped: list[str] = []
+    skipped: list[int] = []
     heading: Label = None
     position = 0
     while (position := skip(_SPACE, text, position)) < len(text):
@@ -69,14 +70,14 @@ def read_script(source: Source, array_order: ArrayOrder | None) -> list[Part]:
             words = text[position:end]
             if not words.startswith("#"):
                 _check_is_prose(source, line, words, after_table=bool(parts) and parts[-1].kind == "table")
-                skipped.append(str(line))
+                skipped.append(line)
             position, heading = max(end, position + 1), label_of(words[:200]) or heading
     if loose:
         parts.append(Part(variables(source, loose), "variables", loose[0].line))
     if loose_inits:
         parts.append(Part(variables(source, loose_inits), "list", loose_inits[0].line, label="inits"))
     if parts and skipped:
-        source.note(f"passed over text that is not a list or a table, on line {abridged(skipped)}.")
+        source.note(f"passed over text that is not a list or a table, on line {listed(skipped)}.")
     return sorted(parts, key=lambda part: part.line)
 
 
