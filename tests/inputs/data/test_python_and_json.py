@@ -29,6 +29,16 @@ def test_python_values(value, expected):
     np.testing.assert_array_equal(from_python({"x": value})["x"], np.array(expected), strict=True)
 
 
+def test_a_data_frame_needs_only_columns_as_in_polars():
+    class Frame:
+        columns = ("y",)
+
+        def __getitem__(self, name):
+            return np.array([1, 2])
+
+    assert to_json(from_python(Frame())) == '{\n  "y": [1, 2]\n}'
+
+
 def test_data_frame_gives_its_columns_as_copies():
     frame = pd.DataFrame({"y": [1.0, 2.0], "ok": [True, False]})
     data = from_python(frame)

@@ -33,13 +33,13 @@ def from_python(data: Any) -> Data:
     if not (isinstance(data, Mapping) or hasattr(data, "columns")):
         raise InputError(f"Data must be a dict or a DataFrame, not {type(data).__name__}.")
     values: Data = {}
-    for name, value in data.items():
+    for name in data if isinstance(data, Mapping) else data.columns:
         if not isinstance(name, str):
             raise InputError(f"The names of data must be strings, and {name!r} is not.")
         if name in values:
             raise InputError(f"The data have two columns named '{name}'.")
         try:
-            values[name] = to_array(value)
+            values[name] = to_array(data[name])
         except NotNumbers as problem:
             raise InputError(f"In the data, '{name}' {problem}") from None
     return values
