@@ -35,13 +35,14 @@ _ATOM = re.compile(
     r"|(?P<pointer><pointer: [^>\n]*+>)"
 )
 _OPERATOR = re.compile(r"[ \t]*+([:*/])")
+_ARITHMETIC = {"*": np.multiply, "/": np.divide}
 _TOKEN = re.compile(r"[\w.]+|\S")
 
 # Long vectors are taken many elements at a time, each with the comma that follows it.
 _RUN = "{1,50000}+"
 _PLAIN_RUN = re.compile(rf"(?:\s*+-?+(?:{_DECIMAL}|NA|NaN|Inf),){_RUN}")
-_NUMBER = re.compile(rf"{_GAP}(?:{NAME}\s*+=\s*+)?+([-+]?{_LITERAL}){_GAP},")
-_NUMBER_RUN = re.compile(rf"(?:{_NUMBER.pattern.replace('([-+]', '(?:[-+]')}){_RUN}")
+_TERM = re.compile(rf"{_GAP}(?:{NAME}\s*+=\s*+)?+([-+]?{_LITERAL})(?:[ \t]*+([*/])\s*+([-+]?{_LITERAL}))?+{_GAP},")
+_TERM_RUN = re.compile(rf"(?:{_TERM.pattern.replace('([', '(?:[')}){_RUN}")
 _LABEL = re.compile(rf"{_GAP}({_STRING}|NA){_GAP},")
 _LABEL_RUN = re.compile(rf"(?:{_GAP}(?:{_STRING}|NA){_GAP},){_RUN}")
 
@@ -129,7 +130,7 @@ class Parser:
                 if left.shape != right.shape and left.ndim and right.ndim:
                     raise BadValue(f"the two sides of '{operator}' differ in size.")
                 self._reserve(max(left.size, right.size))
-                value = Numbers(np.asarray(left * right if operator == "*" else left / right))
+                value = Numbers(np.asarray(_ARITHMETIC[operator](left, right)))
         return value
 
     def _range(self) -> Value:
@@ -231,13 +232,21 @@ class Parser:
         with self._building(start):
             if run := self._take(_PLAIN_RUN):
                 return Numbers(self._numbers(run[0][:-1].replace("NA", "nan").split(","), start))
-            if run := self._take(_NUMBER_RUN):
-                return Numbers(self._numbers(_NUMBER.findall(run[0]), start))
+            if run := self._take(_TERM_RUN):
+                return Numbers(self._terms(_TERM.findall(run[0]), start))
             if run := self._take(_LABEL_RUN):
                 labels = _LABEL.findall(run[0])
                 self._reserve(len(labels))
                 return Text([unquoted(label) for label in labels])
         return None
+
+    def _terms(self, terms: list[tuple[str, str, str]], start: int) -> Array:
+        """Each term is a literal, perhaps with an operator and a second literal, as in `1/3`."""
+        values = self._numbers([left for left, _, _ in terms], start)
+        for operator, operation in _ARITHMETIC.items():
+            if places := [place for place, term in enumerate(terms) if term[1] == operator]:
+                values[places] = operation(values[places], self._numbers([terms[at][2] for at in places], start))
+        return values
 
     def _numbers(self, literals: list[str], start: int) -> Array:
         """Convert the literals between `start` and the current position."""
