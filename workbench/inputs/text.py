@@ -1,5 +1,6 @@
 """Reads the user's files: programs, manifests and data."""
 
+from io import IncrementalNewlineDecoder
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -58,4 +59,4 @@ def decode(content: bytes, filename: str) -> str:
     ).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(f"{filename} is binary, or text in an unknown encoding. Save it as plain text in UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)

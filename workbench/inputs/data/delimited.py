@@ -18,6 +18,7 @@ _SEPARATORS = ("\t", ";", "|", ",", " ", _ONE_COLUMN)
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 200_000
 _IDENTIFIER = re.compile(rf"{INDEXED}|[^\W\d][\w.]*|")
+_ALSO_NAMES = ("na", "Na", "inf")  # the number of arms, sodium, the infected
 _SUMMARY = re.compile(r"(?:grand )?totals?:?|sum:?", re.I)
 
 
@@ -127,7 +128,7 @@ def _sample(text: str, separator: str) -> list[_Row]:
         for cells in records:
             if filled := _trimmed(cells):
                 quoted = lines[start].startswith('"')
-                has_value = any(is_value(cell) for cell in filled if cell != "na")  # the number of arms, by custom
+                has_value = any(is_value(cell) for cell in filled if cell not in _ALSO_NAMES)
                 rows.append(_Row(start + 1, records.line_num, filled, len(cells), quoted, has_value))
             start = records.line_num
     except csv.Error:

@@ -77,13 +77,14 @@ class Table:
         """A quick way for the usual large table, which is full of plain numbers. False if the body is anything else."""
         body = body.rstrip("\n")
         has_commas = separator != "," and "," in body
-        if not (all(self.names) and _PLAIN.fullmatch(body)) or "-N" in body or "+N" in body:
+        if not (all(self.names) and _PLAIN.fullmatch(body)):
             return False
         if (has_commas or (separator == ";" and "." in body)) and not _one_sure_mark(body, separator):
             return False
         if (rows := body.count("\n") + 1) * len(self.names) > self.block.source.values_left and "\n\n" not in body:
             raise self.block.source.error(self.line, limits.TOO_MANY_VALUES)
-        lines = lines_from((body.replace(",", ".") if has_commas else body).replace("NA", "nan"))
+        body = body.replace("N", "+N").replace("A", "aN")  # NA becomes +NaN, and -NA no number
+        lines = lines_from(body.replace(",", ".") if has_commas else body)
         try:
             matrix = np.loadtxt(lines, delimiter=None if separator == " " else separator, ndmin=2)
         except ValueError:
