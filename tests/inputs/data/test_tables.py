@@ -48,6 +48,8 @@ def test_the_same_table_however_it_is_saved(read, text):
         ('y,x\n"1,234",1\n"1,234,567",1\n', [1234, 1234567]),
         ("y;x\n1\u202f234,5;1\n", [1234.5]),
         ("y,inf\n1,2\ninf,3\n", [1, "Inf"]),
+        ("Cases\ny,INF\n1,2\n", [1]),
+        ("site name,y\nA,inf\nB,2\n", ["Inf", 2]),
         ("y,Na\n1,140\n", [1]),
         ("y,na\nTRUE,1\nfalse,1\n", [1, 0]),
         ("y[,1,2] y[,2,1]\n1 2\nEND", [[[None, 1], [2, None]]]),

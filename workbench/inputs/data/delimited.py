@@ -18,7 +18,8 @@ _SEPARATORS = ("\t", ";", "|", ",", " ", _ONE_COLUMN)
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 200_000
 _IDENTIFIER = re.compile(rf"{INDEXED}|[^\W\d][\w.]*|")
-_ALSO_NAMES = ("na", "Na", "inf")  # the number of arms, sodium, the infected
+_NAMES_ANYWHERE = ("na",)  # the number of arms, by custom
+_NAMES_AT_THE_TOP = (*_NAMES_ANYWHERE, "Na", "inf", "Inf", "INF")  # sodium, and the infected
 _SUMMARY = re.compile(r"(?:grand )?totals?:?|sum:?", re.I)
 
 
@@ -121,14 +122,15 @@ def _sample(text: str, separator: str) -> list[_Row]:
             break
         lines.append(line)
         size += len(line)
-    rows = []
+    rows: list[_Row] = []
     records = _records(iter(lines), separator, strict=False)
     start = 0
     try:
         for cells in records:
             if filled := _trimmed(cells):
                 quoted = lines[start].startswith('"')
-                has_value = any(is_value(cell) for cell in filled if cell not in _ALSO_NAMES)
+                names = _NAMES_ANYWHERE if any(len(row.cells) >= len(filled) for row in rows) else _NAMES_AT_THE_TOP
+                has_value = any(is_value(cell) for cell in filled if cell not in names)
                 rows.append(_Row(start + 1, records.line_num, filled, len(cells), quoted, has_value))
             start = records.line_num
     except csv.Error:
