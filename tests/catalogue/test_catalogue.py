@@ -59,3 +59,9 @@ def test_an_easy_core_model_agrees_and_matches_its_known_answers(tmp_path, name)
         for (i, j), exact in ICAR_COVARIANCES.items():
             products = phi[..., i - 1] * phi[..., j - 1]
             assert np.abs(products.mean() - exact) < 4 * array_stats.mcse(products, chain_axis=0, draw_axis=1)
+
+
+def test_an_entry_without_a_title_is_listed_by_its_name(tmp_path, monkeypatch):
+    (tmp_path / "model.toml").write_text('data = ["data.json"]')
+    monkeypatch.setattr(catalogue, "manifests", lambda: {"mine": tmp_path / "model.toml"})
+    assert catalogue.listing()["mine"]["title"] == "mine"

@@ -53,7 +53,7 @@ def test_values_take_the_declared_type_and_axes(bound):
         ("int K; array[2] int<lower=1, upper=K> g;", {"K": 2, "g": [0, 1]}, r"at least 1, but g\[1\] is 0"),
         ("int K; array[2] int<lower=1, upper=K> g;", {"K": 2, "g": [1, 3]}, r"at most 2, but g\[2\] is 3"),
         ("real weight;", {"Weight": 1}, "--map Weight=weight"),
-        ("real a, b;", {}, "'a' is not in the data, nor is b. No data were given"),
+        ("real a, b;", {}, "'a' is not in the data, nor is b. No data were found"),
         ("complex y;", {"y": [1, 2]}, "complex number"),
         ("tuple(real, int) y;", {"y": [1, 2]}, "tuple"),
         ("matrix[2, 2] y;", {"y": [[1, 2], [NA, 4]]}, r"y\[2,1\] is NA, and Stan has no NA.*--padding y\."),

@@ -33,7 +33,7 @@ def listing(tags: Sequence[str] = ()) -> dict[str, dict[str, Any]]:
         manifest = tomllib.loads(path.read_text(encoding="utf-8"))
         programs = [*program_files(manifest.get("programs_from", name)), *manifest.get("programs", {})]
         entries[name] = {
-            "title": manifest["title"],
+            "title": manifest.get("title") or name,
             "tags": manifest.get("tags", []),
             "programs": sorted(dict.fromkeys(programs), key=lambda program: program.partition("/")[0]),
             "description": manifest.get("description", "").strip(),

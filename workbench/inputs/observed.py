@@ -74,7 +74,8 @@ def check_outcomes_are_given(
         if priors and data:
             message = f"{problem}, and no data would inform {listed(priors)}."
             if spare:
-                message += f" If it is one of {listed(spare)}, say which with --map {ours}=NAME."
+                which, name = (f"one of {listed(spare)}", "NAME") if spare[1:] else (f"'{spare[0]}'", spare[0])
+                message += f" If it is {which}, say so with --map {ours}={name}."
             raise tree.error(tree.stochastic[own], f"{message} {escape}")
         predictions.append(ours)
     if not predictions:

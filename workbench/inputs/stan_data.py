@@ -75,8 +75,8 @@ def _refuse_absent(draft: StanDraft, absent: list[str], data: Data) -> InputErro
     message += f", nor {'are' if absent[2:] else 'is'} {listed(absent[1:])}." if absent[1:] else "."
     spare = [other for other in data if other not in draft.in_model_names(draft.interface.data)]
     if not data:
-        message += " No data were given: name each file with --data."
-    elif close := near_miss(name, spare, cutoff=0.6):
+        message += " No data were found: name each file with --data."
+    elif close := near_miss(name, spare, cutoff=0.6 if spare[1:] else 0):
         message += f" If the data call it '{close}', add --map {close}={name}."
     elif spare:
         message += f" If it is one of {listed(spare)}, say which with --map NAME={name}."

@@ -49,6 +49,10 @@ class Call:
             raise BadValue(f"{self.function}() has too many arguments.")
         return bound | dict(zip(free, unnamed, strict=False))
 
+    def apart_from(self, *options: str) -> list[Item]:
+        """The arguments that are values, without the function's options, which change nothing that is read here."""
+        return [argument for argument in self.arguments if argument.name not in options]
+
     def only_argument(self) -> Array:
         return numbers_in(self.bind("x").get("x"), f"the argument of {self.function}()")
 
@@ -126,7 +130,7 @@ def _array_order(call: Call, values: Array, shape: tuple[int, ...]) -> tuple[Arr
 
 
 def _combine(call: Call) -> Value:
-    parts = [argument.value for argument in call.arguments if argument.value is not None]
+    parts = [argument.value for argument in call.apart_from("use.names", "recursive") if argument.value is not None]
     if any(isinstance(part, Items) for part in parts):
         raise BadValue("c() cannot be read with a list inside it.")
     arrays = [part.values.ravel(order="F") for part in parts if isinstance(part, Numbers)]
@@ -138,7 +142,7 @@ def _combine(call: Call) -> Value:
 
 
 def _data_frame(call: Call) -> Value:
-    columns = [item for item in call.arguments if item.name not in ("stringsAsFactors", "check.names", "row.names")]
+    columns = call.apart_from("stringsAsFactors", "check.names", "check.rows", "fix.empty.names", "row.names")
     if len({len(np.atleast_1d(item.value.values)) for item in columns if isinstance(item.value, Numbers)}) > 1:
         raise BadValue("the columns of data.frame() differ in length.")
     return Items(columns, is_frame=True)
@@ -173,7 +177,7 @@ def _array(call: Call) -> Value:
 
 
 def _bind_together(call: Call) -> Value:
-    parts = [numbers_in(argument.value, f"the arguments of {call.function}()") for argument in call.arguments]
+    parts = [numbers_in(each.value, f"the arguments of {call.function}()") for each in call.apart_from("deparse.level")]
     rows = [np.atleast_2d(part.T if call.function == "cbind" else part) for part in parts]
     widths = {row.shape[1:] for row in rows if row.size != 1} or {(1,)}
     if not rows or len(widths) > 1 or any(row.ndim > 2 for row in rows):

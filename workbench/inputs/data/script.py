@@ -68,10 +68,12 @@ def read_script(source: Source, array_order: ArrayOrder | None) -> list[Part]:
         else:
             end = skip(_HEADING, text, position)
             words = text[position:end]
+            label = label_of(words[:200])
             if not words.startswith("#"):
                 _check_is_prose(source, line, words, after_table=bool(parts) and parts[-1].kind == "table")
-                skipped.append(line)
-            position, heading = max(end, position + 1), label_of(words[:200]) or heading
+                if not label or any(map(str.isdigit, words)):  # a plain heading has been read, not passed over
+                    skipped.append(line)
+            position, heading = max(end, position + 1), label or heading
     if loose:
         parts.append(Part(variables(source, loose), "variables", loose[0].line))
     if loose_inits:
