@@ -48,6 +48,10 @@ class Demonstration:
         """One of NUTS's statistics, in the shape (chain, draw)."""
         return np.array([run.stats[name] for run in self.results.programs[program].runs])
 
+    def efficiency(self, program: str) -> str:
+        summary = self.comparison.programs[program]
+        return f"ESS per 100 draws: {100 * summary.table.ess_bulk.min() / summary.draws:.1f}"
+
     def duel(self, jags: str, stan: str) -> Race:
         """The race between two of the programs."""
         model = self.results.model

@@ -9,7 +9,7 @@ from workbench.report.style import GREY, INK
 from workbench.teaching import Chain, HmcMove, diagnose, hmc, sample, toys
 from workbench.teaching.demonstrations import Demonstration, Evidence
 from workbench.teaching.scenes import Axis, Control, Figure, Layer, Panel, Scene, over
-from workbench.teaching.shapes import BLUE, GREEN, ORANGE, PURPLE, RED, engine_colour, series, under, xy
+from workbench.teaching.shapes import BLUE, GREEN, ORANGE, PURPLE, RED, engine_colour, rule, series, under, xy
 
 _START = 1.3
 _SEED = 4
@@ -97,7 +97,7 @@ def _orbit(step_size: float, steps: int) -> Scene:
     position = Axis("position q", -reach, reach)
     bowl = [
         Layer("area", under(q, q**2 / 2), GREY, opacity=0.2),
-        Layer("dashes", xy([-reach, reach], start.energy), GREY, 1.5, label="the starting energy"),
+        rule(position, start.energy, "the starting energy"),
         Layer("dots", xy(path[::3, 0], path[::3, 0] ** 2 / 2), ORANGE, 3, 0.6, frames[::3]),
         Layer("dots", xy(path[:, 0], path[:, 0] ** 2 / 2), INK, 7, born=frames, dies=frames + 1),
     ]
@@ -131,12 +131,7 @@ def _orbit(step_size: float, steps: int) -> Scene:
     panels = [
         Panel("The bowl", position, Axis("potential energy", 0, height), bowl),
         Panel("Phase space", position, Axis("momentum ρ", -0.85 * reach, 0.85 * reach), orbit),
-        Panel(
-            "Energy",
-            count,
-            Axis("energy", 0, height),
-            [Layer("dashes", xy([0, steps], start.energy), GREY, 1.5), *energies],
-        ),
+        Panel("Energy", count, Axis("energy", 0, height), [rule(count, start.energy), *energies]),
     ]
     return Scene(panels, last + 1, caption)
 

@@ -112,8 +112,7 @@ def _engines(run: Demonstration) -> Scene:
             Layer("dots", points[:: max(1, len(points) // _DRAWS_SHOWN)], engine_colour(name), 1.6, 0.3),
             Layer("crosses", points[diverged], RED, 3.5, label="draw of a divergent move"),
         ]
-        readout = f"ESS per 100 draws: {100 * summary.table.ess_bulk.min() / summary.draws:.1f}"
-        readout += f"\n{diverged.sum():,} divergent" if summary.nuts else ""
+        readout = run.efficiency(name) + (f"\n{diverged.sum():,} divergent" if summary.nuts else "")
         axes = Axis("b[4]", -0.7, 1.4), Axis("sigma", 0.01, 1.5, True)
         panels.append(Panel(name, *axes, layers, {0: readout}, engine_colour(name)))
     return Scene(panels)

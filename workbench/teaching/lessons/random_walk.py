@@ -92,12 +92,10 @@ def _engines(run: Demonstration, correlation: float) -> Scene:
     for name in _PROGRAMS:
         draws, colour = run.draws(name, "x", "y")[0, :_DRAWS_SHOWN], engine_colour(name)
         frames = np.arange(len(draws))
-        summary = run.comparison.programs[name]
         layers = [
             *toys.ridge(correlation).regions(),
             Layer("line", draws, colour, 1, 0.45, frames),
             Layer("dots", draws, colour, 3, 0.8, frames),
         ]
-        readout = f"ESS per 100 draws: {100 * summary.table.ess_bulk.min() / summary.draws:.1f}"
-        panels.append(Panel(name, *_AXES, layers, {0: readout}, colour))
+        panels.append(Panel(name, *_AXES, layers, {0: run.efficiency(name)}, colour))
     return Scene(panels, _DRAWS_SHOWN)
