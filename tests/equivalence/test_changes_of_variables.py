@@ -89,3 +89,11 @@ def test_the_ends_that_stand_in_for_dflat_are_no_bounds(neither, checked):
     flat = neither.model(("mu ~ dnorm(0, 0.01)", "mu ~ dflat()\n  zero <- 0\n  zero ~ dpois(mu * mu / 200 + 1)"))
     assert "dunif" in flat.programs[0].source
     assert checked(flat).verdict == "same"
+
+
+def test_a_real_bound_on_the_line_of_a_dflat_stays(neither, checked):
+    flat = neither.model(
+        ("mu ~ dnorm(0, 0.01)", "mu ~ dflat() ratio ~ dunif(0, 1.0E10)\n zero <- 0\n zero ~ dpois(mu * mu / 200 + 1)"),
+        ("ratio ~ dlnorm(0, 1)", "none <- 0\n none ~ dpois(99 - logdensity.lnorm(ratio, 0, 1))"),
+    )
+    assert "allows values of log_ratio" in checked(flat).reason

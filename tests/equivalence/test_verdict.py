@@ -73,8 +73,8 @@ def test_one_language_has_no_verdict_unless_its_programs_differ(seeds, checked):
     assert checked(replace(seeds, programs=(textbook,))).pairs == ()
 
 
-def bugs_pair(checked, first, second, monitor):
-    data = {"y": [-1.2, 0.4, 2.2, 1.9]}
+def bugs_pair(checked, first, second, monitor, y=(-1.2, 0.4, 2.2, 1.9)):
+    data = {"y": list(y)}
     [one], [other] = (model_from_text(text, None, LooseOptions(data=data)).programs for text in (first, second))
     model = model_from_text(first, None, LooseOptions(data=data, monitor=monitor))
     return checked(replace(model, programs=(one, replace(other, name="jags/other")))).pairs[0]
@@ -92,6 +92,13 @@ def test_sorting_is_an_ordering_constraint(checked):
 def test_a_clamp_far_from_the_posterior_is_a_difference(checked):
     plain = "model { mu ~ dnorm(0, 0.01) for (i in 1:4) { y[i] ~ dnorm(%s, 1) } }"
     assert bugs_pair(checked, plain % "mu", plain % "min(mu, 200)", ["mu"]).verdict == "different"
+
+
+@pytest.mark.slow
+def test_non_centring_is_followed_from_zero_in_a_program_too_large_to_sample(checked):
+    effects = "model { mu ~ dnorm(0, 0.01) for (i in 1:7000) { %s y[i] ~ dnorm(b[i], 1) } }"
+    noncentred, centred = effects % "z[i] ~ dnorm(0, 1) b[i] <- mu + z[i] / 2", effects % "b[i] ~ dnorm(mu, 4)"
+    assert bugs_pair(checked, noncentred, centred, ["mu"], y=[0.3, 1.2] * 3500).verdict == "same"
 
 
 def test_no_mutant_that_changes_the_density_passes():

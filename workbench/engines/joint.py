@@ -83,6 +83,11 @@ def blocks_of(variables: Sequence[tuple[str, tuple[int, ...], Array, bool]]) -> 
     return tuple(blocks)
 
 
+def blocks_at(density: Density, columns: Array) -> list[Block]:
+    """The blocks that have any of these columns."""
+    return [block for block in density.blocks if np.isin(block.columns, columns).any()]
+
+
 def beyond(points: Array, low: Array, high: Array) -> Array:
     """Which points are outside the bounds by more than rounding."""
     return ((points < low - 1e-12 * np.abs(low)) | (points > high + 1e-12 * np.abs(high))).any(axis=1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.engines.joint import Density, dimension
+from workbench.engines.joint import Density, blocks_at, dimension
 from workbench.model import Array
 
 _NEWTON_STEPS = 80
@@ -55,6 +55,12 @@ class Link:
     @property
     def direct(self) -> bool:
         return not len(self.changed)
+
+    @property
+    def exchanged(self) -> tuple[list[str], list[str]]:
+        """The source's variables that are replaced, and the target's that take their place."""
+        replaced, changed = blocks_at(self.source, self.replaced), blocks_at(self.target, self.changed)
+        return [block.name for block in replaced], [block.name for block in changed]
 
     def image(self, points: Array) -> Array:
         """The target's coordinates for each point, with NaN where they cannot be computed."""

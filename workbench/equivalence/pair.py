@@ -8,7 +8,7 @@ import numpy as np
 from workbench import bugs
 from workbench.density import PairCheck, SourceLine, Suspect
 from workbench.engines.jags.density import BugsDensity
-from workbench.engines.joint import Block, Density
+from workbench.engines.joint import Block, blocks_at
 from workbench.engines.stan.density import lines_mentioning
 from workbench.equivalence import moves as moving
 from workbench.equivalence import support
@@ -33,10 +33,8 @@ class Pair:
 
     def compare(self) -> PairCheck:
         link = self._link
-        draws = link.source.draws()
-        scales = moving.scales_of(link, draws)
-        gauge = Gauge(link, scales, self._rng)
-        wholes = moving.scattered(link, draws, scales, self._rng)
+        gauge, wholes = self._scatter()
+        scales = gauge.scales
         base = self._base(gauge, wholes)
         if isinstance(base, PairCheck):
             return base
@@ -71,10 +69,8 @@ class Pair:
     def marginal_difference(self, marginal: Marginal) -> PairCheck | None:
         """Integrals are costly, so only a few points are compared: enough to show a difference, never equality."""
         link = self._link
-        draws = link.source.draws()
-        scales = moving.scales_of(link, draws)
-        gauge = Gauge(link, scales, self._rng)
-        sample = gauge.measure(moving.scattered(link, draws, scales, self._rng))
+        gauge, wholes = self._scatter()
+        sample = gauge.measure(wholes)
         points = sample.points[np.isfinite(sample.gap)]
         if len(points) < _FEWEST_POINTS:
             return None
@@ -98,6 +94,12 @@ class Pair:
             point=_labelled(link.source.blocks, points[number]),
         )
 
+    def _scatter(self) -> tuple[Gauge, Array]:
+        """A gauge, and the first points to put it to."""
+        draws = self._link.source.draws()
+        scales = moving.scales_of(self._link, draws)
+        return Gauge(self._link, scales, self._rng), moving.scattered(self._link, draws, scales, self._rng)
+
     def _base(self, gauge: Gauge, wholes: Array) -> int | PairCheck:
         """The first of the points at which both densities are positive and neither is short of precision."""
         images, source, target = gauge.heights(wholes)
@@ -116,7 +118,7 @@ class Pair:
     def _same(self, points: int, largest: float) -> PairCheck:
         link, steps = self._link, []
         if not link.direct:
-            replaced, changed = _names(link.source, link.replaced), _names(link.target, link.changed)
+            replaced, changed = link.exchanged
             steps.append(f"changing variables from {_listed(replaced)} to {_listed(changed)}")
         steps += [f"taking {theirs} for the unobserved {ours}" for ours, theirs in link.assumed.items()]
         for density in (link.source, link.target):
@@ -134,9 +136,9 @@ class Pair:
             list(dict.fromkeys(filter(None, (moves.blocks[n] for n in np.flatnonzero(shown))))) or link.source.blocks
         )
         names = [block.name for block in blocks]
-        recast = [block for block in blocks if block.name in _names(link.source, link.replaced)]
+        recast = [block for block in blocks if block in blocks_at(link.source, link.replaced)]
         moved = sample.images[shown & [block in recast for block in moves.blocks]] != sample.images[0]
-        names += [name for name in _names(link.target, np.flatnonzero(moved.any(axis=0))) if name not in names]
+        names += [b.name for b in blocks_at(link.target, np.flatnonzero(moved.any(axis=0))) if b.name not in names]
         number = int(np.argmax(np.where(shown, size, -1)))
         usable = np.flatnonzero((noise < _PRECISE * np.maximum(size, 1)) & (~far | shown))
         usable = np.array(sorted(usable, key=lambda n: (n != 0, n != number)))
@@ -185,10 +187,6 @@ def _lines(program: Program, name: str) -> tuple[SourceLine, ...]:
         numbers = [relation.line for relation in bugs.parse(program.source, program.filename).defining(own)]
     origins = dict.fromkeys(map(program.origin, numbers))
     return tuple(SourceLine(program=program.name, line=each.line, text=each.text.strip()) for each in origins)
-
-
-def _names(density: Density, columns: Array) -> list[str]:
-    return [block.name for block in density.blocks if np.isin(block.columns, columns).any()]
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from workbench.engines.jags.density import BugsDensity, BugsProgram
-from workbench.engines.joint import Density, Unsupported, dimension
+from workbench.engines.joint import Density, Unsupported, blocks_at, dimension
 from workbench.engines.stan.density import StanDensity
 from workbench.equivalence.link import Equations, Link, Pick
 from workbench.equivalence.marginal import Marginal
@@ -113,7 +113,7 @@ def _kept(source: Side, target: BugsProgram, offered: Data, quantities: Sequence
         return given if (given & target.free).sum() <= dimension(source.blocks) else given & target.informed
     if target.informed.any():
         return given & target.informed
-    return given & target.graph.ancestors(_mask(target, {name: True for name in quantities if name in target.spans}))
+    return given & target.graph.ancestors(target.mask({name: True for name in quantities if name in target.spans}))
 
 
 def _continuous_rest(side: BugsProgram, kept: Array) -> list[str]:
@@ -126,8 +126,8 @@ def _checked(source: Density, target: Density, picks: tuple[Pick, ...]) -> Link:
     if sizes[0] != sizes[1]:
         raise Unsupported(f"{source.program.name} has {sizes[0]} free parameters, {target.program.name} {sizes[1]}")
     link = Link(source=source, target=target, picks=picks)
-    for block in source.blocks:
-        if block.discrete and np.isin(block.columns, link.replaced).any():
+    for block in blocks_at(source, link.replaced):
+        if block.discrete:
             raise Unsupported(f"the parameters of {target.program.name} depend on the discrete {block.name}")
     return link
 
@@ -140,20 +140,13 @@ def _offered(source: Side, target: Side) -> Data:
     return {name: source.graph.varies[source.spans[name]] for name in names}
 
 
-def _mask(side: BugsProgram, elements: dict[str, Array | bool]) -> Array:
-    mask = side.graph.none()
-    for name, chosen in elements.items():
-        mask[side.spans[name]] = chosen
-    return mask
-
-
 def _given(source: Side, target: BugsProgram, offered: Data) -> Array:
     """The target's latent elements that the source offers. A discrete one must be discrete there too."""
-    given = _mask(target, dict(offered)) & target.graph.latent
+    given = target.mask(offered) & target.graph.latent
     discrete = (
         {name: source.discrete[source.spans[name]] for name in offered} if isinstance(source, BugsProgram) else {}
     )
-    given &= target.discrete == _mask(target, dict(discrete))
+    given &= target.discrete == target.mask(discrete)
     return given & ~target.whole_nodes(target.free & ~given)
 
 
@@ -164,7 +157,7 @@ def _inferred(source: StanDensity, target: BugsProgram) -> Iterator[Link]:
     absent = target.layout(given).inputs & ~given & ~target.discrete
     if ((given | absent) & target.free).sum() < dimension(source.blocks):  # missing outcomes, as parameters in Stan
         incomplete = {name: bool(np.isfinite(graph.fixed[own]).any()) for own, name in target.names.items()}
-        absent |= _mask(target, dict(incomplete)) & graph.latent & ~given & ~target.discrete
+        absent |= target.mask(incomplete) & graph.latent & ~given & ~target.discrete
     if ((given | absent) & target.free).sum() != dimension(source.blocks):
         return
     over = BugsDensity(target, given | absent)
@@ -184,7 +177,7 @@ def _inferred(source: StanDensity, target: BugsProgram) -> Iterator[Link]:
         if 0 < len(elements) <= room and (name in parameters or not matched):
             matched.append(Pick(name, elements, elements))
             room -= len(elements)
-    solving = graph.inputs(_mask(target, {pick.name: offered[pick.name] for pick in matched}))
+    solving = graph.inputs(target.mask({pick.name: offered[pick.name] for pick in matched}))
     solved = [pick for pick in unknown if solving[target.spans[pick.name]][pick.elements].any()]
     equations = None
     if solved and sum(len(pick.columns) for pick in solved) == sum(len(pick.elements) for pick in matched):

@@ -73,8 +73,7 @@ def likely_slip(link: Link, sample: Sample, usable: Array, noise: Array, suspect
     trial = _Trial(sample, usable[:_POINTS], noise)
     source, target = link.source.program.name, link.target.program.name
     if not link.direct and trial.closes(-sample.volume[trial.chosen]):
-        replaced = ", ".join(b.name for b in link.source.blocks if np.isin(b.columns, link.replaced).any())
-        changed = ", ".join(b.name for b in link.target.blocks if np.isin(b.columns, link.changed).any())
+        replaced, changed = (", ".join(names) for names in link.exchanged)
         return (
             f"A Jacobian is missing: {source} has {replaced} as a parameter where {target} has {changed}, and the "
             "difference is exactly the Jacobian of that change of variables."
@@ -99,9 +98,7 @@ def _variants(
 ) -> Iterator[tuple[str, Callable[[Array], Heights]]]:
     """Slips that the other program may have made, each with the density of the BUGS program when it makes it too."""
     parent, graph = density.parent, density.parent.graph
-    suspect = graph.none()
-    for name in filter(parent.spans.__contains__, suspects):
-        suspect[parent.spans[name]] = True
+    suspect = parent.mask({name: True for name in suspects if name in parent.spans})
     latents = graph.inputs(suspect) & graph.latent
     touched = graph.computed_from(latents) | graph.passes_of(latents)
     statements = list(dict.fromkeys(group.statement for group in density.groups if touched[group.nodes].any()))

@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from workbench.engines.joint import Block, Density
+from workbench.engines.joint import Block, Density, blocks_at
 from workbench.equivalence.gaps import MARGIN, Gauge, Sample
 from workbench.equivalence.moves import Moves
 from workbench.model import Array
@@ -18,8 +18,6 @@ _SPLITS, _ROUNDS = 8, 6
 class Exclusion:
     allowing: Density
     excluding: Density
-    space: Density
-    """The program in whose coordinates the point is given."""
     point: Array
     blocks: tuple[Block, ...]
     certain: bool = True
@@ -35,7 +33,6 @@ def _found(gauge: Gauge, by_target: bool, point: Array, blocks: list[Block | Non
     return Exclusion(
         allowing=source if by_target else target,
         excluding=target if by_target else source,
-        space=source,
         point=point,
         blocks=tuple(dict.fromkeys(filter(None, blocks))),
         certain=certain,
@@ -65,7 +62,7 @@ def _out_of_bounds(gauge: Gauge, by_target: bool, point: Array, image: Array) ->
     columns = np.flatnonzero((at < low) | (at > high))
     if by_target:
         columns = np.append(link.copies[columns], link.replaced if (link.copies[columns] < 0).any() else [])
-    return [block for block in link.source.blocks if np.isin(block.columns, columns).any()] or list(link.source.blocks)
+    return blocks_at(link.source, columns) or list(link.source.blocks)
 
 
 def _edges(gauge: Gauge, inside: Array, outside: Array, of_target: bool) -> tuple[Array, Array]:
@@ -138,7 +135,8 @@ def _out_of_reach(gauge: Gauge, moves: Moves, sample: Sample) -> Exclusion | Non
     if walls:  # their places were not known beforehand
         last, first = np.array(walls).T
         edges = _edges(gauge, sample.points[last], sample.points[first], of_target=False)[0]
-        real = sample.source.barred[first] | _clean(gauge, edges, sample)
+        short = edges + 1e-3 * gauge.heading(edges, sample.points[0])  # the Jacobian needs room on both sides
+        real = sample.source.barred[first] | _clean(gauge, short, sample)
         nearing = edges[real, None] + np.array([1e-1, 1e-2, 1e-3])[:, None] * (sample.points[last] - edges)[real, None]
         trails += list(link.image(nearing.reshape(-1, link.size)).reshape(nearing.shape))
 
@@ -149,7 +147,7 @@ def _out_of_reach(gauge: Gauge, moves: Moves, sample: Sample) -> Exclusion | Non
     allowed = np.isfinite(link.target.log_density(np.array([point for _, point in probes])).value)
     for inside, point in (probe for probe, kept in zip(probes, allowed, strict=True) if kept):
         blocks = tuple(block for block in link.target.blocks if (point != inside)[block.columns].any())
-        return Exclusion(allowing=link.target, excluding=link.source, space=link.target, point=point, blocks=blocks)
+        return Exclusion(allowing=link.target, excluding=link.source, point=point, blocks=blocks)
     return None
 
 

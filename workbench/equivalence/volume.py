@@ -30,15 +30,18 @@ class Volume:
         self._link, self._scales, self._rng = link, scales, rng
         self._size = len(link.replaced)
         self._weights = rng.uniform(0.5, 1, self._size)
-        pattern = self._pattern(point, rng)
-        if self._size <= _SMALL and (pattern.sum(axis=1) > 2).any():
-            pattern[:] = True  # in a tangled map, an entry that rounds to zero here may matter elsewhere
-        self._rows, self._columns = pattern.nonzero()
+        pattern = self._pattern(point)
+        mixed = np.bincount(np.concatenate(pattern)).max()
+        if 2 * mixed * link.source.cost > 3 * _BUDGET:
+            raise Unsupported(f"the change of variables mixes {mixed} parameters, too many to differentiate")
+        if self._size <= _SMALL and mixed > 2:
+            # In a tangled map, an entry that rounds to zero here may matter elsewhere.
+            pattern = [np.arange(self._size)] * self._size
         self._colours = _colours(pattern)
         self._count = self._colours.max() + 1
         self._affordable = _BUDGET / (2 * self._count * link.source.cost)
-        if self._affordable < 1 / 3:
-            raise Unsupported(f"the change of variables mixes {self._count} parameters, too many to differentiate")
+        self._rows = np.concatenate(pattern)
+        self._columns = np.repeat(np.arange(self._size), [len(rows) for rows in pattern])
         self._direction = 10 * _STEP * scales.at(point)[link.replaced] * self._weights
         self._known: list[tuple[Array, float, float]] = []
 
@@ -83,20 +86,19 @@ class Volume:
         images = self._link.image(moved.reshape(-1, points.shape[1]))
         return images[:, self._link.changed].reshape(*moved.shape[:3], -1)
 
-    def _pattern(self, point: Array, rng: np.random.Generator) -> Array:
-        """Which entries can be other than zero. A row depends on a column only if it answers all of its groups."""
+    def _pattern(self, point: Array) -> list[Array]:
+        """For each column, the rows that can be other than zero: those that answer every group that it is in."""
         size, rounds = self._size, math.ceil(math.log(self._size, _GROUPS)) + 3
-        groups = rng.integers(_GROUPS, size=(rounds, size)) if size > _GROUPS * rounds else np.arange(size)[None]
+        groups = self._rng.integers(_GROUPS, size=(rounds, size)) if size > _GROUPS * rounds else np.arange(size)[None]
         members = groups[:, None] == np.arange(groups.max() + 1)[:, None]
+        steps = 100 * _STEP * self._scales.at(point)
+        point = np.where(point == 0, steps, point)  # a zero hides what it multiplies
         moved = np.tile(point, (members.size // size + 1, 1))
-        steps = 100 * _STEP * self._scales.at(point)[self._link.replaced] * self._weights
-        moved[1:, self._link.replaced] += members.reshape(-1, size) * steps
+        moved[1:, self._link.replaced] += members.reshape(-1, size) * steps[self._link.replaced] * self._weights
         images = self._link.image(moved)[:, self._link.changed]
         answered = (images[1:] != images[0]).reshape(len(groups), -1, size)
-        pattern = np.ones((size, size), dtype=bool)
-        for answers, group in zip(answered, groups, strict=True):
-            pattern &= answers[group].T
-        if not (pattern.any(axis=0).all() and pattern.any(axis=1).all()):
+        pattern = [np.flatnonzero(answered[np.arange(len(groups)), own].all(axis=0)) for own in groups.T]
+        if not (all(map(len, pattern)) and np.bincount(np.concatenate(pattern), minlength=size).all()):
             raise Unsupported("the parameters of one do not correspond one to one with those of the other")
         return pattern
 
@@ -125,12 +127,12 @@ class Volume:
         return np.where(error < 0.01, value, np.nan), error
 
 
-def _colours(pattern: Array) -> Array:
+def _colours(pattern: list[Array]) -> Array:
     """Group the columns so that no two in a group share a row."""
-    colours, filled = np.zeros(len(pattern), dtype=int), np.zeros_like(pattern)
+    colours, filled = np.zeros(len(pattern), dtype=int), np.zeros((len(pattern), len(pattern)), dtype=bool)
     used = 0
-    for column, entries in enumerate(pattern.T):
-        colours[column] = filled[: used + 1, entries].any(axis=1).argmin()
-        filled[colours[column]] |= entries
+    for column, rows in enumerate(pattern):
+        colours[column] = filled[: used + 1, rows].any(axis=1).argmin()
+        filled[colours[column], rows] = True
         used = max(used, colours[column] + 1)
     return colours

@@ -67,6 +67,7 @@ class Graph:
                 self.stochastic[statement.nodes] = True
                 self.observed[statement.nodes] = ~open_passes
                 self.latent[defines.values] = open_passes[defines.owners]
+        self.varying = frozenset(self.names_in(self.varies))
 
         self.defined_by = self._matrix([(s.defines.values, s.nodes[s.defines.owners]) for s in self.statements])
         reads = self._matrix([link for statement in self.statements for link in self._reads(statement)])
@@ -130,13 +131,12 @@ class Graph:
     def _reads(self, statement: Statement) -> list[tuple[Array, Array]]:
         links = []
         for mention in statement.relation.reads:
-            span = self.spans.get(mention.name)
-            if span and self.varies[span].any():
+            if mention.name in self.varying:
                 try:
                     covered = statement.passes.reach(mention)
                 except Unknown:
                     raise Unsupported(f"line {mention.line} of {self.tree.filename} reads too many nodes") from None
-                elements = covered.values + span.start
+                elements = covered.values + self.spans[mention.name].start
                 varying = self.varies[elements]
                 links.append((statement.nodes[covered.owners[varying]], elements[varying]))
         return links

@@ -13,7 +13,7 @@ from workbench.engines.jags.density.machine import Machine, parts
 from workbench.engines.jags.density.program import ENDLESS, BugsProgram
 from workbench.engines.jags.density.quadrature import Quadrature
 from workbench.engines.jags.density.summation import OPEN_RANGES, Summation
-from workbench.engines.jags.density.terms import HIGH, LOW, TERM, Rewriting, Terms
+from workbench.engines.jags.density.terms import HIGH, LOW, TERM, Terms
 from workbench.engines.joint import EPSILON, Heights, Unsupported, beyond, blocks_of
 from workbench.model import Array, Data
 
@@ -27,7 +27,7 @@ class BugsDensity:
         graph, layout = parent.graph, parent.layout(kept)
         layout = replace(layout, edits={**layout.edits, **(edits or {})})
         self.parent, self.layout, self.kept, self.program = parent, layout, kept, parent.program
-        self._machine = Machine(self.program, Rewriting(graph, layout))
+        self._machine = parent.machine(layout)
         self.groups: list[Terms] = self._machine.rewriting.groups
         self._slots = self._machine.rewriting.slots
         self._own = {name: own for own, name in parent.names.items()}
@@ -110,7 +110,7 @@ class BugsDensity:
         derived = [
             name for name in names if (graph.varies & ~graph.latent & ~self._random)[self.parent.spans[name]].any()
         ]
-        computed = self._machine.run(rows, [self._own[name] for name in derived])[0] if derived else {}
+        computed = self._machine.run(rows, [self._own[name] for name in derived]) if derived else {}
         values = {}
         for name in names:
             own, span = self._own[name], self.parent.spans[name]
@@ -134,7 +134,7 @@ class BugsDensity:
 
     @cached_property
     def _nudged(self) -> Machine:
-        return Machine(self.program, Rewriting(self.parent.graph, self.layout, nudged=True))
+        return self.parent.machine(self.layout, nudged=True)
 
     def _rows(self, points: Array) -> Array:
         """The inputs at each point, with some valid value for those that are eliminated."""
@@ -153,25 +153,29 @@ class BugsDensity:
 
     def _supports(self, rows: Array) -> tuple[Array, Array]:
         """The inputs' bounds. Those of a count that is thinned from another, say, are taken at their widest."""
-
-        def ends(rows: Array) -> Array:
-            names = [name for name in (LOW, HIGH) if name in self._machine.rewriting.script.data]
-            found = self._machine.run(rows, names)[0] if names else {}
-            return np.array([found.get(name, np.full(rows.shape, np.nan)) for name in (LOW, HIGH)])
-
-        low, high = ends(rows)
-        if self._unsettled[self._hidden].any():
+        vary = self._machine.rewriting.bounds_vary
+        low, high = self._ends(rows) if vary else np.repeat(self._constant_ends, len(rows), axis=1)
+        if vary and self._unsettled[self._hidden].any():
             for side in (0, 1, 1):
                 extreme, trial = (low, high)[side][:, self._hidden], rows.copy()
                 trial[:, self._hidden] = np.where(np.isfinite(extreme), extreme, OPEN_RANGES[-1])
-                lower, upper = ends(trial)
+                lower, upper = self._ends(trial)
                 low, high = np.fmin(low, lower), np.fmax(high, upper)
         unknown = self._unsettled & self.kept[self.layout.inputs]
         low[:, unknown] = high[:, unknown] = np.nan
         return np.where(low > -ENDLESS / 2, low, -np.inf), np.where(high < ENDLESS / 2, high, np.inf)
 
+    def _ends(self, rows: Array) -> Array:
+        names = [name for name in (LOW, HIGH) if name in self._machine.rewriting.script.data]
+        found = self._machine.run(rows, names) if names else {}
+        return np.array([found.get(name, np.full(rows.shape, np.nan)) for name in (LOW, HIGH)])
+
+    @cached_property
+    def _constant_ends(self) -> Array:
+        return self._ends(np.ones((1, len(self._machine.anchor))))
+
     def _terms(self, machine: Machine, without: Array | None, rows: Array) -> Array:
-        terms = machine.run(rows, [TERM])[0][TERM]
+        terms = machine.run(rows, [TERM])[TERM]
         if without is not None:
             terms[:, without] = 0
         return terms

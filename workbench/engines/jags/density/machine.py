@@ -15,8 +15,9 @@ from workbench.errors import EngineError
 from workbench.model import Array, Data, Program
 
 _NUMBERS_AT_ONCE = 8_000_000
+_LONGEST_TRACE = 100
 _LARGEST = 1e130
-"""Inputs are held exactly between this and its inverse."""
+"""Inputs are held exactly between this and its inverse. A zero trembles, by far less than that inverse."""
 
 
 def load_modules(modules: Sequence[str]) -> None:
@@ -81,6 +82,8 @@ class Machine:
         starts = enumerate(range(0, rewriting.layout.inputs.sum(), BANK))
         self._banks = [(f"held..{bank}", f"input..{bank}", slice(start, start + BANK)) for bank, start in starts]
         self._console: Console | None = None
+        self._monitored: Sequence[str] = ()
+        self._recorded = 0
 
     def start(self, rows: Array) -> None:
         """Initialise at the first of the rows that will do, or else at JAGS's own values. NaN leaves an input open."""
@@ -97,29 +100,39 @@ class Machine:
                 return
         raise EngineError(f"{self._program.filename}: JAGS finds invalid parent values at every starting point")
 
-    def run(self, rows: Array, names: Sequence[str]) -> tuple[Data, Array]:
-        """The named variables, flattened, for each row of inputs; and which rows JAGS could compute.
+    def run(self, rows: Array, names: Sequence[str]) -> Data:
+        """The named variables, flattened, for each row of inputs. NaN in the rows that JAGS cannot compute.
 
         JAGS computes only what is monitored, and gives up on a row at the first node with invalid parents.
         """
         console = self._console
         assert console is not None
         valid, sizes = np.zeros(len(rows), dtype=bool), np.abs(rows)
-        console.setMonitors(list(names), 1, "trace")
+        self._monitor(console, names)
         for number in np.flatnonzero(((sizes < _LARGEST) & ((sizes > 1 / _LARGEST) | (sizes == 0))).all(axis=1)):
             with contextlib.suppress(JagsError):
                 console.setParameters(self._parameters(rows[number]), 1)
                 console.update(1)
                 valid[number] = True
-        traces = jags.from_jags(console.dumpMonitors("trace", False))
+        traces = console.dumpMonitors("trace", False)
         values = {}
         for name in names:
-            console.clearMonitor(name, "trace")
-            size = self._rewritten.data[name].size
-            values[name] = np.full((len(rows), size), np.nan)
+            table = np.full((len(rows), *self.rewriting.script.data[name].shape), np.nan)
             if valid.any():
-                values[name][valid] = traces[name].reshape(size, -1).T
-        return values, valid
+                table[valid] = np.moveaxis(traces.pop(name)[..., self._recorded :, 0], -1, 0)
+            values[name] = table = table.reshape(len(rows), -1)
+            for number in np.flatnonzero((sizes == 0).any(axis=1)):
+                table[number, np.abs(table[number]) < 1 / _LARGEST] = 0
+        self._recorded += int(valid.sum())
+        return jags.from_jags(values)
+
+    def _monitor(self, console: Console, names: Sequence[str]) -> None:
+        """JAGS walks its whole graph to set or clear a monitor, so monitors stay until their traces grow long."""
+        if names != self._monitored or self._recorded > _LONGEST_TRACE:
+            for name in self._monitored:
+                console.clearMonitor(name, "trace")
+            console.setMonitors(list(names), 1, "trace")
+            self._monitored, self._recorded = names, 0
 
     def _parameters(self, row: Array) -> Data:
         return {name: row[part] for held, read, part in self._banks for name in (held, read)}

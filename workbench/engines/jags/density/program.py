@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -13,8 +14,8 @@ from workbench.engines import hints as hinted
 from workbench.engines.jags import console as jags
 from workbench.engines.jags.density.distributions import is_discrete
 from workbench.engines.jags.density.graph import Graph
-from workbench.engines.jags.density.machine import elements_of, load_modules
-from workbench.engines.jags.density.terms import Layout, censoring_of
+from workbench.engines.jags.density.machine import Machine, elements_of, load_modules
+from workbench.engines.jags.density.terms import Layout, Rewriting, censoring_of
 from workbench.engines.jags.forward import with_data_drawn
 from workbench.engines.joint import model_names
 from workbench.errors import EngineError
@@ -43,6 +44,8 @@ class BugsProgram:
         self.informed = graph.ancestors(graph.observed) & graph.latent
         """The latent elements that have an observation below them. The others are predictions, or there is no data."""
 
+        self._machines: dict[Hashable, Machine] = {}
+
         self.discrete = graph.none()
         self.simplexes: list[Array] = []
         self.mirrored: list[tuple[Array, Array]] = []
@@ -63,6 +66,13 @@ class BugsProgram:
         for elements in [simplex[-1:] for simplex in self.simplexes] + [above for above, _ in self.mirrored]:
             self.free[elements] = False
 
+    def mask(self, elements: Mapping[str, Array | bool]) -> Array:
+        """Some elements, or all, of each of these variables."""
+        mask = self.graph.none()
+        for name, chosen in elements.items():
+            mask[self.spans[name]] = chosen
+        return mask
+
     def whole_nodes(self, elements: Array) -> Array:
         """The latent elements, with the rest of any multivariate node that they are part of."""
         return (self.graph.defined_by @ self.graph.passes_of(elements & self.graph.latent)) & self.graph.latent
@@ -81,25 +91,30 @@ class BugsProgram:
                 scored[statement.nodes[passes[lone[elements]]]] = False
         return Layout(inputs=needed & ~censored, censored=censored, scored=scored, edits=self._unbounded())
 
+    def machine(self, layout: Layout, nudged: bool = False) -> Machine:
+        """Comparisons that rewrite the program alike share one compilation."""
+        key = layout.inputs.tobytes(), layout.censored.tobytes(), tuple(layout.edits.items()), nudged
+        if key not in self._machines:
+            self._machines[key] = Machine(self.program, Rewriting(self.graph, layout, nudged))
+        return self._machines[key]
+
     def _unbounded(self) -> dict[bugs.Relation, tuple[str, ...]]:
         """Move the ends of the uniform distributions that stand in for `dflat()` out of reach."""
         tree = self.graph.tree
-        lines = {rewrite.line for rewrite in self.program.rewrites if "dflat" in rewrite.what}
         return {
             relation: tuple(re.sub(r"1\.0E\d{2,}", repr(ENDLESS), tree.source(end)) for end in relation.arguments)
             for relation in tree.relations
-            if relation.line in lines and relation.distribution == "dunif"
+            if relation.name in self.program.flat and relation.distribution == "dunif"
         }
 
     @cached_property
     def switched(self) -> Array:
         """What is computed through a comparison or a step in some parameter, as a constraint is."""
         graph, switches = self.graph, self.graph.none()
-        varying = set(graph.names_in(graph.varies))
         for statement in graph.statements:
             switches[statement.nodes] = any(
                 (node.name if isinstance(node, Call) else node.operator) in _SWITCHES
-                and any(variable.name in varying for variable in variables_in(node))
+                and any(variable.name in graph.varying for variable in variables_in(node))
                 for node in statement.relation.value.walk()
                 if isinstance(node, Call | Binary)
             )

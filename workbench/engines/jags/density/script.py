@@ -1,15 +1,14 @@
 """Write a BUGS program that holds chosen passes of another's relations."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from workbench.bugs.tree import Loop, Node
+from workbench.bugs.tree import Loop
 from workbench.engines.jags.density.graph import Graph, Statement
 from workbench.model import Array, Data, Program
-
-type Render = Callable[[Node], str]
 
 
 class Script:
@@ -63,5 +62,11 @@ class Script:
             self.add_passes(statement, chosen, write(statement))
 
     def program(self, like: Program) -> Program:
-        source = "model {\n" + "\n".join(self._lines) + "\n}"
-        return replace(like, source=source, original=source, origins=(), data=self.data)
+        """Arrays with no values are declared: as data, JAGS would take quadratic time to define their elements."""
+        model = "\n".join(["model {", *self._lines, "}"])
+        words = set(re.findall(r"[\w.]+", model))
+        used = {name: values for name, values in self.data.items() if name in words}
+        data = {name: values for name, values in used.items() if not np.isnan(values).all()}
+        empty = ", ".join(f"{name}{list(values.shape)}" for name, values in used.items() if name not in data)
+        source = f"var {empty};\n{model}" if empty else model
+        return replace(like, source=source, original=source, origins=(), data=data)

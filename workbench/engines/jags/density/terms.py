@@ -11,7 +11,7 @@ from typing import Literal
 
 import numpy as np
 
-from workbench.bugs.tree import Call, Node, Relation, Variable, ungrouped
+from workbench.bugs.tree import Call, Node, Relation, Variable, ungrouped, variables_in
 from workbench.engines.jags.density import distributions as known
 from workbench.engines.jags.density.distributions import family
 from workbench.engines.jags.density.graph import Graph, Statement
@@ -25,6 +25,12 @@ BANK = 128
 
 _INVERSE_LINKS = {"log": "exp", "logit": "ilogit", "probit": "phi", "cloglog": "icloglog"}
 _SATURATING = frozenset({"exp", "ilogit", "phi", "icloglog", "tanh", *(f"p{stem}" for stem in known.WITH_CDF)})
+_LOST = {
+    "exp": "{0} < 1e-290 || {0} > 1e290",
+    "tanh": "abs({0}) < 1e-290",
+    "phi": f"{{0}} < 1e-290 || {{0}} == {EPSILON!r}",  # where the result would be 0, JAGS gives machine epsilon
+}
+"""When a result is about to underflow or overflow, if that is not just when it is tiny."""
 _LOGIT_CUTOFF = 2.1e-9
 """Below this, Stan's `bernoulli_logit` takes the log odds for log p, which is out by p."""
 _NUDGE = f"{1 - 4 * EPSILON!r}"
@@ -82,15 +88,16 @@ class Rewriting:
     def __init__(self, graph: Graph, layout: Layout, nudged: bool = False) -> None:
         self.graph, self.layout, self.nudged = graph, layout, nudged
         random = graph.computed_from(graph.latent & ~layout.inputs)
-        self.computed = graph.varies & ~random
         self.script = Script(graph, graph.varies)
         self.groups: list[Terms] = []
         self.count = 0
         self.slots = np.cumsum(layout.inputs) - 1
         """Each input's place among the inputs."""
+        self.bounds_vary = False
+        """Whether any input's bounds may depend on the inputs."""
 
         self._add_inputs()
-        self.script.copy(graph.passes_of(self.computed) & ~graph.stochastic, self._assignment)
+        self.script.copy(graph.passes_of(graph.varies & ~random) & ~graph.stochastic, self._assignment)
         cuts = self._add_cuts()
         censored = graph.passes_of(layout.censored)
         for statement in graph.statements:
@@ -115,10 +122,8 @@ class Rewriting:
     def _nudge(self, function: str, call: str) -> str:
         if not self.nudged or function not in _SATURATING:
             return call
-        lost = f"(abs({call}) < 1e-290) + ({call} > 1e290)"
-        if function == "phi":  # where the result would be 0, JAGS gives machine epsilon instead
-            lost += f" + ({call} == {EPSILON!r})"
-        return f"({call} * ({_NUDGE} - 0.5 * ({lost})))"
+        lost = _LOST.get(function, "{0} < 1e-290").format(call)
+        return f"({call} * ifelse({lost}, 0.5, {_NUDGE}))"
 
     def _assignment(self, statement: Statement) -> str:
         relation = statement.relation
@@ -170,7 +175,9 @@ class Rewriting:
         positions = np.arange(self.count, self.count + len(chosen))
         self.count += len(chosen)
         self.groups.append(Terms(statement, kind, statement.nodes[chosen], positions))
-        self.script.add_passes(statement, chosen, f"{TERM}[{self.script.column(positions + 1)}] <- {value}")
+        own = f"{TERM}{len(self.groups)}"  # JAGS compiles this faster than a place in the whole array
+        self.script.add_passes(statement, chosen, f"{own}[n..] <- {value}")
+        self.script.add(f"{TERM}[{positions[0] + 1}:{self.count}] <- {own}", 1)
 
     def _add_density(self, statement: Statement, chosen: Array) -> None:
         if not len(chosen):
@@ -264,7 +271,10 @@ class Rewriting:
         if (defines.counts != 1).any() or not len(chosen := np.flatnonzero(self.layout.inputs[defines.values])):
             return
         arguments = [f"({argument})" for argument in self._arguments(relation)]
-        natural = [end and end.format(*arguments) for end in known.SUPPORTS.get(family(relation), (None, None))]
+        support = known.SUPPORTS.get(family(relation), (None, None))
+        natural = [end and end.format(*arguments) for end in support]
+        bounding = [*(relation.arguments if natural != list(support) else ()), *filter(None, [relation.bounds])]
+        self.bounds_vary |= any(each.name in self.graph.varying for each in variables_in(*bounding))
         for name, tighter, *ends in zip((LOW, HIGH), ("max", "min"), natural, self._truncation(relation), strict=True):
             if any(ends):
                 self.script.data[name] = np.full(self.layout.inputs.sum(), np.nan)

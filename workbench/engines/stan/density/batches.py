@@ -46,7 +46,7 @@ class Executable:
             for index in np.ndindex(values.shape[:0:-1])
         ]
         table = np.hstack([values.reshape(len(values), -1, order="F") for values in points.values()])
-        lines = [",".join(map(repr, row)) for row in table.tolist()]
+        lines = [",".join(map(repr, row.tolist())) for row in table]
         value = np.full(len(lines), np.nan)
         barred, sound = np.zeros((2, len(lines)), dtype=bool)
         batches = [range(len(lines))]

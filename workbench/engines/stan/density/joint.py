@@ -1,7 +1,6 @@
 """A Stan program's density over the free elements of its parameters, on their own scales."""
 
 import math
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -39,8 +38,7 @@ class StanDensity:
         self.shapes = {name: path[own].shape[1:] for name, own in self._own.items()}
         self.defined = {name: ~np.isnan(path[own][-1]).ravel() for name, own in self._own.items()}
         """Which elements of each variable are given a value."""
-        sorting = re.findall(r"(\w+)\s*=\s*sort_(?:asc|desc)\b", program.source)
-        self.sorted = frozenset(model_names(program, sorting).values())
+        self.sorted = frozenset(model_names(program, source.sorted_names(program.source)).values())
         self.cost = 200.0 + sum(path[own][0].size for own in reported) + sum(values.size for values in start.values())
         self._terms = sum(values.size for values in [*program.data.values(), *start.values()])
 

@@ -8,7 +8,8 @@ from workbench.engines.stan.declarations import declarations, evaluate, without_
 from workbench.model import Array, Program
 
 _WORD = re.compile(r"[A-Za-z]\w*")
-_ASSIGNED = re.compile(r"(\w+)\s*(?:\[[^=]*\])?\s*(?:[-+*/]|\.[*/])?=(?!=)")
+_ASSIGNED = re.compile(r"(\w+)\s*(?:[-+*/]|\.[*/])?=(?!=)")
+_INNERMOST_INDEX = re.compile(r"\[[^][]*\]")
 _BOUNDS = re.compile(r"<\s*(?:lower|upper|offset|multiplier)\s*=[^>]*>")
 
 
@@ -46,28 +47,37 @@ def adds_to_jacobian(source: str) -> bool:
 
 def can_exclude(source: str) -> bool:
     """Whether a log density of minus infinity can be meant, and is not just an underflow."""
-    ways = r"\b(uniform|pareto|negative_infinity|step|int_step|fmax|fmin|fdim)|\bT\s*\[|\blog\s*\(\s*0|\bif\b|\?"
-    return bool(re.search(ways, without_comments(source)))
+    ways = r"\b(uniform|pareto|negative_infinity|step|int_step|fmax|fmin|fdim)|\bT\s*\[|\blog\s*\(\s*0|\bif\b|[?<>]"
+    return bool(re.search(ways, _BOUNDS.sub(" ", without_comments(source))))
+
+
+def sorted_names(source: str) -> list[str]:
+    return re.findall(r"(\w+)\s*=\s*sort_(?:asc|desc)\b", without_comments(source))
 
 
 def random_names(source: str) -> set[str]:
-    """The variables of `generated quantities` that a random draw can reach."""
+    """The variables of `generated quantities` that a random draw can reach, or that follow a branch on one."""
     block = re.search(r"\bgenerated\s+quantities\s*\{(.*)", without_comments(source), re.DOTALL)
     statements = re.split(r"[;{}]", _BOUNDS.sub(" ", block[1])) if block else []
     random: set[str] = set()
     while True:
         before, steered = len(random), False
         for statement in statements:
-            words = set(_WORD.findall(statement))
-            reached = bool(words & random) or any(word.endswith("_rng") for word in words)
-            steered |= reached and bool(words & {"if", "while", "for"}) and _steers(statement, random)
-            if reached or steered:
-                random.update(_ASSIGNED.findall(statement))
+            assigned = list(_ASSIGNED.finditer(_without_indices(statement)))
+            head = statement[: assigned[0].start()] if assigned else statement
+            steered |= bool(re.search(r"\b(if|while|for)\b", head)) and _draws(head, random)
+            if steered or _draws(statement, random):
+                random.update(each[1] for each in assigned)
         if len(random) == before:
             return random
 
 
-def _steers(statement: str, random: set[str]) -> bool:
-    """Whether a draw may decide which statements run."""
-    head = _ASSIGNED.split(statement)[0]
-    return any(word in random or word.endswith("_rng") for word in _WORD.findall(head))
+def _draws(code: str, random: set[str]) -> bool:
+    return any(word in random or word.endswith("_rng") for word in _WORD.findall(code))
+
+
+def _without_indices(code: str) -> str:
+    """The same text, position for position, with square brackets and their contents blanked."""
+    while _INNERMOST_INDEX.search(code):
+        code = _INNERMOST_INDEX.sub(lambda index: " " * len(index[0]), code)
+    return code
