@@ -1,5 +1,7 @@
 """Starting points and chains, on the real engines."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -139,3 +141,11 @@ def test_a_chain_is_stopped_at_its_cpu_limit(arrays, name):
     )  # fmt: skip
     with pytest.raises(EngineError, match="time limit"):
         workers.isolated(engines.sample, job, **engines.call_options(job.program.engine))
+
+
+def test_jags_loads_without_arviz_and_leaves_it_importable():
+    script = (
+        "import sys, workbench.engines.jags.engine; assert 'matplotlib' not in sys.modules; "
+        "import arviz; print(arviz.ess.__name__)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "ess\n"

@@ -12,7 +12,7 @@ from workbench.engines.joint import Density, Unsupported, blocks_at, dimension
 from workbench.engines.stan.density import StanDensity
 from workbench.equivalence.link import Equations, Link, Pick
 from workbench.equivalence.marginal import Marginal
-from workbench.model import Array, Data
+from workbench.model import Array, Data, essential
 
 type Side = BugsProgram | StanDensity | Marginal
 
@@ -21,8 +21,7 @@ _MAX_PAIRINGS = 6
 
 
 def alike(one: tuple[int, ...] | None, other: tuple[int, ...]) -> bool:
-    """BUGS does not tell a scalar from a vector of length 1."""
-    return one is not None and [n for n in one if n != 1] == [n for n in other if n != 1]
+    return one is not None and essential(one) == essential(other)
 
 
 def links(first: Side, second: Side, quantities: Sequence[str]) -> Iterator[Link]:

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -98,25 +97,19 @@ def plans() -> dict[str, tuple[Callable[[], Model], Request]]:
 
 def gather(crew: Crew, progress: Progress) -> Evidence:
     """Run every demonstration, and check the phrase book."""
-    with ThreadPoolExecutor(crew.width + 1) as drivers:
-        try:
-            races = {name: drivers.submit(demonstrate, name, crew, progress) for name in plans()}
-            checks = {each.name: drivers.submit(check_chapter, each, crew, progress) for each in phrases.chapters()}
-            return Evidence(
-                {name: future.result() for name, future in races.items()},
-                {name: future.result() for name, future in checks.items()},
-            )
-        except BaseException:
-            crew.stop()
-            drivers.shutdown(cancel_futures=True)
-            raise
+    chapters = {chapter.name: chapter for chapter in phrases.chapters()}
+    return Evidence(
+        crew.drive(lambda name: demonstrate(name, crew, progress), plans()),
+        crew.drive(lambda name: check_chapter(chapters[name], crew, progress), chapters),
+    )
 
 
 def demonstrate(name: str, crew: Crew, progress: Progress) -> Demonstration:
     load, request = plans()[name]
     model = replace(request.narrow(load(), strict=True), name=name)
     with tempfile.TemporaryDirectory(prefix="workbench-") as scratch, writing(Path(scratch)) as folder:
-        results = race(model, request, folder, crew, progress)()
+        collect = race(model, request, folder, crew, progress)
+        results = collect()
     for program, outcome in results.programs.items():
         if outcome.failures:
             raise EngineError(f"The course needs {program} of {name}, which failed. {outcome.failures[0].message}")
@@ -127,9 +120,7 @@ def demonstrate(name: str, crew: Crew, progress: Progress) -> Demonstration:
 
 def check_chapter(chapter: phrases.Chapter, crew: Crew, progress: Progress) -> DensityCheck:
     model = chapter.model()
-    preparation.compile_all(model, crew, progress, meanwhile=preparation.CHECK_MODULES)
-    progress.stage(model.name, "checking the densities")
-    check = preparation.finish_check(preparation.start_check(model, 1, crew))
+    check = preparation.check(model, 1, crew, progress)
     progress.finish(model.name)
     return check
 
