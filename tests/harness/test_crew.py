@@ -1,5 +1,4 @@
 import itertools
-import threading
 import time
 import weakref
 
@@ -28,12 +27,11 @@ def test_models_hold_their_draws_one_at_a_time():
     def work(name):
         began = time.monotonic()
         time.sleep(0.05)
-        return began, time.monotonic(), threading.get_ident()
+        return began, time.monotonic()
 
     with Crew() as crew:
         turns = sorted(crew.drive(lambda name: crew.in_turn(lambda: work(name)), "abcd").values())
     assert all(before[1] <= after[0] for before, after in itertools.pairwise(turns))
-    assert len({thread for *_, thread in turns}) == 1
 
 
 def test_a_finished_chain_waits_in_the_store_and_not_in_memory(tmp_path, monkeypatch):

@@ -21,7 +21,7 @@ type Columns = dict[str, Array]
 
 TASKS = 8
 """How many tasks a model of middling size is cut into, so that the workers finish together."""
-TASK_VALUES = 4_000_000
+TASK_VALUES = 1_000_000
 """The most values that a task carries, unless one element has more."""
 
 

@@ -1,6 +1,7 @@
 """The processes that do a run's work: never more at once than there are cores."""
 
 import itertools
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any, Self
 from workbench.harness import provenance
 from workbench.harness.execute import Batch, run_batch
 from workbench.runs import Job
-from workbench.workers import Scope
+from workbench.workers import Scope, memory
 
 
 class Stopped(Exception):
@@ -25,7 +26,7 @@ class Crew:
         self._slots = ThreadPoolExecutor(self.width)
         self._waiting: PriorityQueue[tuple[bool, int, Future[Any], Callable[[], Any]]] = PriorityQueue()
         self._order = itertools.count()
-        self._desk = ThreadPoolExecutor(1)
+        self._turn = threading.Lock()
         self._scope = Scope()
         self._stopped = False
 
@@ -34,7 +35,6 @@ class Crew:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-        self._desk.shutdown()
         self._slots.shutdown()
 
     def stop(self) -> None:
@@ -59,8 +59,10 @@ class Crew:
         return {name: future.result() for name, future in futures.items()}
 
     def in_turn[T](self, work: Callable[[], T]) -> T:
-        """Do something that holds a model's draws. One thread does it all, so each model reuses the last's memory."""
-        return self._desk.submit(work).result()
+        """Do something that holds a model's draws. Only one model does so at a time."""
+        with self._turn:
+            memory.release()
+            return work()
 
     def warm_up(self, modules: Sequence[str], workers: int) -> None:
         """Have idle workers import what they will soon need, while the caller does something else."""

@@ -75,8 +75,8 @@ class Entrant:
         self._chains.save(run)
         self._done.add(run.key)
 
-    def finish(self) -> tuple[ProgramRuns, dict[str, dict[str, str]]]:
-        """Merge the stored chains. Returns them, and the machines that ran them."""
+    def finish(self) -> None:
+        """Merge the stored chains."""
         keys = [slot.key for slot in self._record.slots if slot.key in self._done]
         found = self._chains.finished(self._record, keys)
         if len(found) < len(keys):
@@ -84,7 +84,6 @@ class Entrant:
         runs = tuple(found[key] for key in keys)
         machines = {run.machine: self._record.machines[run.machine] for run in runs}
         self._chains.merge(replace(self._record, machines=machines), runs)
-        return replace(self._record.outline, runs=runs), machines
 
     def key(self, job: Job) -> str:
         return fingerprint(self._identity, job.seed, job.data_seed, job.lengths, job.start)

@@ -16,7 +16,8 @@ from workbench.harness.request import Request
 from workbench.model import GLM_SUFFIX, Model
 from workbench.runs import Failure, Prepared, Results, Settings
 from workbench.store.folder import WritableFolder
-from workbench.store.results import Setup, save_setup
+from workbench.store.results import Setup, load_results, save_setup
+from workbench.workers import memory
 
 
 def race(
@@ -49,19 +50,16 @@ def race(
         list(planners.map(plan, entrants))
     density = preparation.finish_check(checking)
     plan_keys = {entrant.program.name: entrant.plan_key for entrant in entrants}
-    save_setup(folder, Setup(model=model, settings=settings, density=density, plan_keys=plan_keys))
+    stored = Setup(model=model, settings=settings, density=density, plan_keys=plan_keys)
+    save_setup(folder, stored)
 
     _sample(model.name, entrants, settings, crew, progress)
 
     def gather() -> Results:
-        finished = {entrant.program.name: entrant.finish() for entrant in entrants}
-        return Results(
-            model=model,
-            settings=settings,
-            density=density,
-            programs={name: runs for name, (runs, _) in finished.items()},
-            machines={key: machine for _, machines in finished.values() for key, machine in machines.items()},
-        )
+        for entrant in entrants:
+            entrant.finish()
+        memory.release()
+        return load_results(folder, stored)
 
     return gather
 

@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from workbench.errors import EngineError, WorkbenchError
+from workbench.workers import memory
 
 SIGNALLED = 128
 """A worker whose fork a signal has killed exits with this plus the signal's number, as a shell does."""
@@ -47,6 +48,7 @@ def receive(channel: socket.socket) -> Any:
 def serve(descriptor: int, lifeline: int) -> None:
     channel = socket.socket(fileno=descriptor)
     channel.set_inheritable(False)
+    memory.keep_only_small_blocks()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     threading.Thread(target=_die_with_caller, args=(lifeline,), daemon=True).start()
     warnings.filterwarnings("ignore", message=".*fork.*", category=DeprecationWarning)  # that thread holds no lock
@@ -67,7 +69,9 @@ def _answer(channel: socket.socket, call: Call) -> None:
     channel.sendall(b".")
     if not call.isolate:
         send(channel, _outcome(call))
+        gc.collect()  # a figure is a cycle of references that holds its pixels
         return
+    memory.release()  # the fork would copy each free page that it reused
     child = os.fork()
     if child == 0:
         try:
