@@ -11,9 +11,9 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
-from workbench.analysis.wording import ENGINES, listing, number
 from workbench.store.chains import Chains
 from workbench.store.folder import Folder
+from workbench.wording import ENGINES, listing, number
 
 DESTINATION = Path(__file__).resolve().parents[1] / "reports" / "reference"
 KEPT = ("run.json", "report.md", "summary.json", "*.csv", "*.png", "*/README.md", "*/setup.json")

@@ -11,8 +11,8 @@ from workbench.analysis.comparison import ASPECTS, QUANTILES, Agreement, Agreeme
 from workbench.analysis.convergence import WORST, Problem, problems
 from workbench.analysis.draws import Chains, same_value
 from workbench.analysis.survey import Columns, Map, Measured, Pair, survey
-from workbench.analysis.wording import count, listing, number
 from workbench.model import Array, essential
+from workbench.wording import count, listing, number
 
 TOLERANCE = (0.2, 0.12, 0.4, 0.4)
 """For each of `ASPECTS`. At a given ESS, each is about the same number of Monte Carlo errors."""

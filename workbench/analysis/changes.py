@@ -14,9 +14,9 @@ from workbench.analysis.comparison import Interval
 from workbench.analysis.draws import same_value
 from workbench.analysis.efficiency import speed_ratio
 from workbench.analysis.survey import Map
-from workbench.analysis.wording import listing, number
 from workbench.model import Program, data_hash
 from workbench.runs import HARDWARE, Results
+from workbench.wording import listing, number
 
 type PosteriorChange = Literal["identical", "agree", "disagree", "inconclusive"]
 

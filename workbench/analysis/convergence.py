@@ -9,9 +9,9 @@ import numpy as np
 from workbench.analysis.comparison import MAX_RHAT, MIN_ESS, ElementTable, NutsHealth, ProgramWarning, WarningKind
 from workbench.analysis.diagnostics import MIN_DRAWS
 from workbench.analysis.survey import Measured
-from workbench.analysis.wording import count, listing, number
 from workbench.model import Array
 from workbench.runs import Failure, ProgramRuns, Run
+from workbench.wording import count, listing, number
 
 TRACE_OF_DIVERGENCES = 0.001
 MIN_BFMI = 0.3

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from workbench.analysis.agreement import advise, draws_to_converge
 from workbench.analysis.comparison import Agreement, AgreementVerdict, ProgramSummary, Race
 from workbench.analysis.convergence import Problem
-from workbench.analysis.wording import ENGINES, RACES, count, listing
 from workbench.density import DensityVerdict
+from workbench.wording import ENGINES, RACES, count, listing
 
 
 def overall_agreement(

@@ -6,8 +6,8 @@ from typing import Literal
 
 from workbench.analysis.comparison import Agreement, Efficiency, Interval, ProgramSummary, Race
 from workbench.analysis.efficiency import LEVEL, speed_ratio
-from workbench.analysis.wording import number
 from workbench.density import DensityVerdict
+from workbench.wording import number
 
 
 def races(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.analysis.wording import RACES, listing, number
+from workbench.wording import RACES, listing, number
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -77,6 +77,13 @@ class Grid:
         """A single row will do for a node that mentions no counter."""
         return self if self.size <= 1 or any(each.name in self.counters for each in variables_in(node)) else ONCE
 
+    def nest(self, counter: str, over: "Value") -> "Grid":
+        """The iterations of a loop inside these, given its range in each row."""
+        if np.isnan(over.values).any():
+            raise Unknown
+        outer = {name: values[over.rows] for name, values in self.counters.items()}
+        return Grid(over.values.size, {**outer, counter: over.values})
+
 
 ONCE = Grid(1, {})
 

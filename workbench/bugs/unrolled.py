@@ -110,17 +110,14 @@ class Unrolled(Evaluator):
         if not outer.size:
             return Grid(0, {**outer.counters, loop.counter: np.empty(0)})
         try:
-            over = self.value(loop.over, outer)
-            if np.isnan(over.values).any():
-                raise Unknown
-            self._iterations += over.values.size
+            grid = outer.nest(loop.counter, self.value(loop.over, outer))
+            self._iterations += grid.size
             if self._iterations > MAX_NODES:
                 raise TooMany
         except TooMany:
             message = f"The program's loops have more than {MAX_NODES:,} iterations, which is the limit."
             raise self.tree.error(loop.line, message) from None
-        counters = {name: values[over.rows] for name, values in outer.counters.items()}
-        return Grid(over.values.size, {**counters, loop.counter: over.values})
+        return grid
 
     def _settle(self) -> None:
         """Place and evaluate relations, and return to each whenever more is learnt about a variable that it reads."""

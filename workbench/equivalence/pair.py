@@ -18,10 +18,12 @@ from workbench.equivalence.marginal import Marginal
 from workbench.equivalence.quantities import mismatches
 from workbench.equivalence.slips import likely_slip
 from workbench.model import Array, Program, element_labels
+from workbench.wording import listing
 
 _PRECISE = 1e-5
 """A point counts as evidence of equality only if its gap is known, and is constant, to this."""
 _FEWEST_POINTS = 4
+_in_full = partial(listing, most=None)
 _SHOWN = 12
 
 
@@ -119,12 +121,12 @@ class Pair:
         link, steps = self._link, []
         if not link.direct:
             replaced, changed = link.exchanged
-            steps.append(f"changing variables from {_listed(replaced)} to {_listed(changed)}")
+            steps.append(f"changing variables from {_in_full(replaced)} to {_in_full(changed)}")
         steps += [f"taking {theirs} for the unobserved {ours}" for ours, theirs in link.assumed.items()]
         for density in (link.source, link.target):
             if isinstance(density, BugsDensity) and density.eliminated:
-                steps.append(f"marginalising {_listed(density.eliminated)} in {density.program.name}")
-        after = f", after {_listed(steps)}" if steps else ""
+                steps.append(f"marginalising {_in_full(density.eliminated)} in {density.program.name}")
+        after = f", after {_in_full(steps)}" if steps else ""
         reason = f"The log densities differ by a constant at all {points} points compared{after}."
         return self._result(verdict="same", reason=reason, largest_gap=largest)
 
@@ -145,7 +147,7 @@ class Pair:
         return self._result(
             verdict="different",
             reason=(
-                f"The difference between the log densities is not constant: it depends on {_listed(names)}, and "
+                f"The difference between the log densities is not constant: it depends on {_in_full(names)}, and "
                 f"changes by {size[number]:.3g} on the way to the point shown."
             ),
             points=int(np.isfinite(size).sum()),
@@ -160,16 +162,16 @@ class Pair:
         allowing, excluding = found.allowing.program.name, found.excluding.program.name
         return self._result(
             verdict="different",
-            reason=f"The supports differ: {allowing} allows values of {_listed(names)} that {excluding} excludes.",
+            reason=f"The supports differ: {allowing} allows values of {_in_full(names)} that {excluding} excludes.",
             suspects=self._suspects(names),
             point=_labelled(found.blocks, found.point),
-            slip=f"{excluding} has a bound or constraint on {_listed(names)} that {allowing} lacks or puts elsewhere.",
+            slip=f"{excluding} has a bound or constraint on {_in_full(names)} that {allowing} lacks or puts elsewhere.",
         )
 
     def _mismatch(self, names: list[str], point: Array) -> PairCheck:
         return self._result(
             verdict="different",
-            reason=f"The densities agree, but the programs compute different values of {_listed(names)} from them.",
+            reason=f"The densities agree, but the programs compute different values of {_in_full(names)} from them.",
             suspects=self._suspects(names),
             point=_labelled(self._link.source.blocks, point),
         )
@@ -187,10 +189,6 @@ def _lines(program: Program, name: str) -> tuple[SourceLine, ...]:
         numbers = [relation.line for relation in bugs.parse(program.source, program.filename).defining(own)]
     origins = dict.fromkeys(map(program.origin, numbers))
     return tuple(SourceLine(program=program.name, line=each.line, text=each.text.strip()) for each in origins)
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _labelled(blocks: Sequence[Block], point: Array) -> dict[str, float]:

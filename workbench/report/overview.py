@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from workbench.analysis.wording import ENGINES, RACES, count, listing
 from workbench.report.blocks import Block, Bullets, Cell, Figure, Figures, Heading, Table, Text, Tone
 from workbench.report.charts import Ratios
 from workbench.report.ratios import ratio_row, reach_of, winner
 from workbench.report.section import MODEL_PAGE, OVERVIEW_FIGURES, Entry, Section
 from workbench.report.words import MISSING, between, number
+from workbench.wording import ENGINES, RACES, count, listing
 
 HEADER = ("Model", "Same model?", "Converged?", "Agree?", "Faster: textbook", "Faster: best of each")
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from workbench.analysis.comparison import Interval
-from workbench.analysis.wording import ENGINES
 from workbench.report.charts import RatioRow
 from workbench.report.section import Entry
 from workbench.report.style import ENGINE_COLOURS, GREY
+from workbench.wording import ENGINES
 
 
 def winner(model: Entry, race: Entry) -> str | None:

@@ -3,7 +3,7 @@
 import math
 import re
 
-from workbench.analysis import wording
+from workbench import wording
 from workbench.analysis.comparison import MAX_RHAT
 
 MISSING = "–"

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from workbench.analysis.comparison import Agreement, ModelChange, ReferenceCheck
-from workbench.analysis.wording import count, listing
 from workbench.report.blocks import Block, Bullets, Cell, Figure, Figures, Fold, Heading, Row, Table, Text
 from workbench.report.cells import TONES
 from workbench.report.charts import Differences, Key, Posterior
 from workbench.report.draws import pooled
 from workbench.report.parts.subject import Subject
 from workbench.report.words import MISSING, beside
+from workbench.wording import count, listing
 
 _MOST_POSTERIORS = 6
 _MOST_DIFFERENCES = 12

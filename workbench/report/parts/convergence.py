@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.analysis.comparison import MAX_RHAT, MIN_ESS, ProgramWarning
-from workbench.analysis.wording import listing
 from workbench.report.blocks import Block, Bullets, Figure, Figures, Heading, Listing, Listings, Row, Table, Text
 from workbench.report.charts import Mixing
 from workbench.report.draws import common_scale, pooled, thinning
@@ -14,6 +13,7 @@ from workbench.report.parts.subject import Subject
 from workbench.report.section import Entry
 from workbench.report.words import number
 from workbench.runs import DIRECT
+from workbench.wording import listing
 
 _MOST_FAILURES = 3
 _MOST_PANELS = 8

@@ -1,10 +1,10 @@
 """Are these the same model? The density check, and where programs differ."""
 
-from workbench.analysis.wording import listing
 from workbench.density import DensityCheck, PairCheck
 from workbench.report.blocks import Block, Bullets, Cell, Fold, Heading, Listing, Listings, Row, Table, Text
 from workbench.report.cells import TONES
 from workbench.report.words import MISSING, number
+from workbench.wording import listing
 
 _MOST_LINES = 12
 

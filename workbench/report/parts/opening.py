@@ -1,12 +1,12 @@
 """The answer, with which a model's report opens."""
 
 from workbench.analysis.comparison import Comparison, Race
-from workbench.analysis.wording import ENGINES
 from workbench.report.blocks import Block, Bullets, Heading, Row, Table, Text, Tile, Tiles, Tone
 from workbench.report.cells import TONES, converged_cell, rate_cell
 from workbench.report.parts import speed
 from workbench.report.parts.subject import Subject
 from workbench.report.words import MISSING, number, rhat, whole
+from workbench.wording import ENGINES
 
 _ANSWERS = {"same": "Yes", "agree": "Yes", "different": "No", "disagree": "No"}
 

@@ -1,11 +1,11 @@
 """The posterior itself: the model's own plots and the familiar table."""
 
 from workbench.analysis.comparison import MAX_RHAT, MIN_ESS, QUANTILES, BandFigures, ElementTable, PlotFigures
-from workbench.analysis.wording import count, listing
 from workbench.report.blocks import Block, Cell, Figure, Figures, Fold, Heading, Row, Table, Text
 from workbench.report.charts import Bands, GraphCovariance
 from workbench.report.parts.subject import Subject
 from workbench.report.words import beside, number, rhat, whole
+from workbench.wording import count, listing
 
 _MOST_ROWS = 30
 _HEADER = ("Quantity", "Mean", "MCSE", "SD", *(f"{100 * q:g}%" for q in QUANTILES), "Bulk ESS", "Tail ESS", "R-hat")

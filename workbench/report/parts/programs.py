@@ -3,12 +3,12 @@
 import dataclasses
 from difflib import unified_diff
 
-from workbench.analysis.wording import listing
 from workbench.bugs import split
 from workbench.model import Program, SamplerOptions
 from workbench.report.blocks import Block, Bullets, Fold, Heading, Listing, Listings, Text
 from workbench.report.parts.density import slips
 from workbench.runs import Results
+from workbench.wording import listing
 
 
 def blocks(results: Results) -> list[Block]:

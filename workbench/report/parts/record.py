@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from workbench.analysis.wording import count, listing
 from workbench.model import Array, data_hash
 from workbench.report.blocks import Block, Bullets, Fold, Heading, Row, Table, Text
 from workbench.report.parts.subject import Subject
 from workbench.report.words import number
+from workbench.wording import count, listing
 
 
 def blocks(subject: Subject) -> list[Block]:

@@ -1,13 +1,13 @@
 """Which is faster, by how much and how surely?"""
 
 from workbench.analysis.comparison import Efficiency, Race
-from workbench.analysis.wording import RACES
 from workbench.report.blocks import Block, Figure, Figures, Heading, Row, Table, Text
 from workbench.report.cells import rate_cell
 from workbench.report.charts import Phases, Rates, Ratios, TimeToEss
 from workbench.report.parts.subject import Subject
 from workbench.report.ratios import ratio_row, reach_of
 from workbench.report.words import number
+from workbench.wording import RACES
 
 _TARGETS = (1_000, 10_000, 100_000)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.bugs.evaluate import ONCE, Evaluator, Grid, Unknown
+from workbench.bugs.evaluate import ONCE, Evaluator, Unknown
 from workbench.bugs.tree import Expression, Relation, Variable
 from workbench.model import Array
 
@@ -34,11 +34,7 @@ class Passes:
     def __init__(self, relation: Relation, evaluator: Evaluator) -> None:
         self._evaluator, self.grid = evaluator, ONCE
         for loop in relation.loops:
-            over = evaluator.value(loop.over, self.grid)
-            if np.isnan(over.values).any():
-                raise Unknown
-            outer = {name: values[over.rows] for name, values in self.grid.counters.items()}
-            self.grid = Grid(len(over.values), {**outer, loop.counter: over.values})
+            self.grid = self.grid.nest(loop.counter, evaluator.value(loop.over, self.grid))
 
     def evaluate(self, expression: Expression) -> Ragged:
         value = self._evaluator.value(expression, self.grid)

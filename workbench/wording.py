@@ -15,9 +15,11 @@ def number(value: float, figures: int = 3) -> str:
     return f"{rounded:,.{max(0, figures - 1 - math.floor(math.log10(abs(rounded))))}f}"
 
 
-def listing(items: Sequence[str], most: int = 4) -> str:
+def listing(items: Sequence[str], most: int | None = 4) -> str:
     """Such as "a, b and c", or "a, b, c and 7 others"."""
-    shown = list(items) if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} others"]
+    shown = (
+        list(items) if most is None or len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} others"]
+    )
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
