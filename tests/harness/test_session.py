@@ -74,6 +74,15 @@ def test_no_chain_outlives_its_toolchain(stored_run, tmp_path, monkeypatch):
     assert not set(before["jags/textbook"]) & set(timings(folder, "beta_binomial")["jags/textbook"])
 
 
+@pytest.mark.parametrize("texts", [None, {"html": ""}])
+def test_a_damaged_cache_of_pages_is_made_again(texts, tmp_path):
+    options = {"out": tmp_path, "only": TEXTBOOKS[:1], **QUICK}
+    before = workbench.run("beta_binomial", **options).summary
+    (cache,) = tmp_path.glob(".workbench/sections/*.json")
+    cache.write_text(json.dumps(json.loads(cache.read_text()) | {"texts": texts}))
+    assert workbench.run("beta_binomial", **options).summary == before
+
+
 def test_a_report_survives_the_removal_of_its_draws(stored_run, tmp_path):
     folder = shutil.copytree(stored_run.folder, tmp_path / "run")
     for path in folder.rglob("*.nc"):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from workbench.model import BandPlot, Reference, Rewrite
 from workbench.report.charts import Key, draw
 from workbench.report.pages import assemble
 from workbench.report.render import render_model
+from workbench.report.section import Section, Texts
 from workbench.report.style import looks
 from workbench.runs import DIRECT, Failure, ProgramRuns
 
@@ -135,18 +137,31 @@ STATES = {
 }
 
 
+class Rendered(NamedTuple):
+    section: Section
+    texts: Texts
+    files: dict[str, bytes]
+
+
+def pages(models, missing=None):
+    """The files at the top of a run of these rendered models."""
+    texts = {each.section.name: each.texts for each in models}
+    files = assemble([each.section for each in models], texts.get, missing or {})
+    return {path: b"".join(pieces) for path, pieces in files}
+
+
 @cache
 def rendered(state):
-    """A state's section, and every file of a run of it alone."""
+    """A state's section and texts, and every file of a run of it alone."""
     raced = STATES[state]()
     if state != "nasty":
         raced = replace(raced, model=replace(raced.model, name=state))
-    section, files = render_model(raced, compare(raced))
-    return section, files | assemble([section])
+    model = Rendered(*render_model(raced, compare(raced)))
+    return model._replace(files=model.files | pages([model]))
 
 
 def undrawn(raced):
-    """A section and the charts that it asks for, with one small image in place of each."""
+    """A rendered model and the charts that it asks for, with one small image in place of each."""
     asked = []
     image = draw(Key(tuple(looks(raced.model.programs).values())))
 
@@ -154,4 +169,4 @@ def undrawn(raced):
         asked.extend(charts)
         return [image] * len(charts)
 
-    return render_model(raced, compare(raced), record)[0], asked
+    return Rendered(*render_model(raced, compare(raced), record)), asked

@@ -3,8 +3,7 @@
 import pytest
 
 from tests.browser import LAPTOP, PHONE, broken_images, open_page, scrolls_sideways
-from tests.report.states import NASTY, rendered
-from workbench.report.pages import assemble
+from tests.report.states import NASTY, pages, rendered
 
 pytestmark = pytest.mark.browser
 
@@ -12,8 +11,8 @@ pytestmark = pytest.mark.browser
 @pytest.fixture
 def index(tmp_path):
     """Alone in its folder, as a reviewer would receive it."""
-    sections = [rendered(state)[0] for state in ("showcase", "different", "nasty")]
-    (tmp_path / "index.html").write_bytes(assemble(sections)["index.html"])
+    models = [rendered(state) for state in ("showcase", "different", "nasty")]
+    (tmp_path / "index.html").write_bytes(pages(models)["index.html"])
     return tmp_path / "index.html"
 
 

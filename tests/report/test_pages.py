@@ -10,10 +10,9 @@ from urllib.parse import unquote
 
 import pytest
 
-from tests.report.states import STATES, rendered
+from tests.report.states import STATES, pages, rendered
 from tests.report.test_render import table
 from workbench.analysis import compare
-from workbench.report.pages import assemble
 from workbench.report.ratios import ratio_row
 
 SEVERAL = ("plain", "direct", "different", "stuck", "one program", "no runs", "nasty")
@@ -21,12 +20,12 @@ SEVERAL = ("plain", "direct", "different", "stuck", "one program", "no runs", "n
 
 @pytest.fixture(scope="module")
 def several():
-    own = {path: content for state in SEVERAL for path, content in rendered(state)[1].items() if "/" in path}
-    return own | assemble([rendered(state)[0] for state in SEVERAL], {"epidemic": "Its draws are truncated."})
+    own = {path: content for state in SEVERAL for path, content in rendered(state).files.items() if "/" in path}
+    return own | pages([rendered(state) for state in SEVERAL], {"epidemic": "Its draws are truncated."})
 
 
 def test_the_summary_keeps_the_contract():
-    summary = json.loads(rendered("plain")[1]["summary.json"])
+    summary = json.loads(rendered("plain").files["summary.json"])
     expected = compare(STATES["plain"]()).programs["stan/textbook"]
     rate = expected.efficiency.ess_per_second
     model = summary["models"]["plain"]
@@ -40,7 +39,7 @@ def test_the_summary_keeps_the_contract():
 
 def test_what_cannot_be_estimated_is_null():
     def model(state):
-        return json.loads(rendered(state)[1]["summary.json"], parse_constant=pytest.fail)["models"][state]
+        return json.loads(rendered(state).files["summary.json"], parse_constant=pytest.fail)["models"][state]
 
     assert (model("one program")["density"], model("one program")["agreement"]) == (None, None)
     assert model("one replicate")["programs"]["stan/textbook"]["ess_per_second"]["low"] is None
@@ -62,13 +61,13 @@ def test_several_models_get_an_overview_first(several):
 
 @pytest.mark.parametrize(("state", "note"), [("different", "the programs differ"), ("stuck", "JAGS did not converge")])
 def test_a_ratio_that_would_mislead_is_not_drawn(state, note):
-    model = rendered(state)[0].summary
+    model = rendered(state).section.summary
     row = ratio_row(state, model, model["races"][0])
     assert (row.ratio, row.note) == (None, note)
 
 
 def test_markdown_links_lead_to_files_and_every_figure_is_used(several):
-    for files in (several, rendered("showcase")[1], rendered("nasty")[1]):
+    for files in (several, rendered("showcase").files, rendered("nasty").files):
         targets = set()
         for path in (path for path in files if path.endswith(".md")):
             folder = path[: path.rfind("/") + 1]
@@ -79,7 +78,7 @@ def test_markdown_links_lead_to_files_and_every_figure_is_used(several):
 
 def test_the_run_wide_tables(several):
     assert [row["density"] for row in table(several["models.csv"])][:3] == ["same", "same", "different"]
-    model = rendered("plain")[0].summary
+    model = rendered("plain").section.summary
     stan = table(several["programs.csv"])[1]
     assert (stan["model"], stan["program"], stan["nuts_divergences"]) == ("plain", "stan/textbook", "0")
     assert float(stan["ess_per_second"]) == pytest.approx(
@@ -93,7 +92,7 @@ def test_the_run_wide_tables(several):
 
 
 def test_a_run_with_no_results_says_why():
-    files = assemble([], {"seeds": "The disk was full."})
+    files = pages([], {"seeds": "The disk was full."})
     assert b"The disk was full." in files["index.html"]
     assert json.loads(files["summary.json"])["models"] == {}
 
@@ -103,21 +102,23 @@ def test_pages_for_one_kept_section_need_no_heavy_library():
 import json, sys
 from rich.console import Console
 from workbench.report import pages, terminal
-from workbench.report.section import Section
-sections = [Section(**json.load(sys.stdin))]
-pages.assemble(sections)
+from workbench.report.section import Section, Texts
+section, texts = json.load(sys.stdin)
+sections = [Section(**section)]
+assert all(list(pieces) for _, pieces in pages.assemble(sections, lambda _: Texts(*texts), {}))
 terminal.show(sections, Console(quiet=True))
 print(*{"matplotlib", "seaborn", "scipy", "pandas", "arviz_stats"} & set(sys.modules))
 """
-    section = json.dumps(asdict(rendered("plain")[0]))
-    done = subprocess.run([sys.executable, "-c", script], input=section, capture_output=True, text=True, check=True)
+    kept = json.dumps([asdict(rendered("plain").section), rendered("plain").texts])
+    done = subprocess.run([sys.executable, "-c", script], input=kept, capture_output=True, text=True, check=True)
     assert done.stdout.strip() == ""
 
 
 def test_the_manual_names_every_key_and_table():
     manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text()
-    section, files = rendered("showcase")
-    program = section.summary["programs"]["stan/textbook"]
-    keys = [*section.summary, *section.summary["races"][0], *program, *program["seconds"], *program["nuts"]]
+    _, texts, files = rendered("showcase")
+    model = json.loads(texts.summary)
+    program = model["programs"]["stan/textbook"]
+    keys = [*model, *model["races"][0], *program, *program["seconds"], *program["nuts"]]
     assert [key for key in keys if f"`{key}`" not in manual] == []
     assert [path for path in files if path.endswith(".csv") and path.replace("showcase", "MODEL") not in manual] == []

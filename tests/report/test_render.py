@@ -27,11 +27,11 @@ def table(content):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("state", STATES)
 def test_every_state_gives_a_whole_report(state):
-    section, files = rendered(state)
+    section, texts, files = rendered(state)
     assert Section(**json.loads(json.dumps(asdict(section), allow_nan=False))) == section
-    text = re.sub(r"<[^>]*>", " ", section.html)
+    text = re.sub(r"<[^>]*>", " ", texts.html)
     assert not re.search(r"\b(nan|None|inf)\b", re.sub("System  None|&#39;None&#39;", "", text))
-    assert section.html.index('class="answer"') < section.html.index("<table")
+    assert texts.html.index('class="answer"') < texts.html.index("<table")
     own = {path for path in files if "/" in path}
     assert own and all(path.startswith(f"{section.name}/") for path in own)
     for path in own:
@@ -54,14 +54,14 @@ def test_every_state_gives_a_whole_report(state):
     ],
 )
 def test_the_verdicts_are_shown_with_their_reasons(state, verdicts, words):
-    section, _ = rendered(state)
+    section, texts, _ = rendered(state)
     assert [answer for _, answer, _ in section.verdicts] == verdicts
-    assert words in section.html
-    assert words in section.markdown
+    assert words in texts.html
+    assert words in texts.markdown
 
 
 def test_the_showcase_has_every_part():
-    section, _ = rendered("showcase")
+    _section, texts, _ = rendered("showcase")
     for words in (
         *("Best against best", "Time by phase", "Time to a given ESS", "finish first up to an ESS of about"),
         *("diverged", "adapt_delta", "bugs::ConjugateNormal", "Trace, ranks and autocorrelation"),
@@ -69,22 +69,22 @@ def test_the_showcase_has_every_part():
         *("What stan/modern changes", "A tighter prior on mu.", "The fitted curve", "Covariance by distance"),
         *("MCSE", "std_normal", "Simulated data.", "from seed 1", "Synthetic"),
     ):
-        assert words in section.html
-        assert words in section.markdown
+        assert words in texts.html
+        assert words in texts.markdown
 
 
 def test_suspect_lines_are_marked_in_both_programs():
-    marked = re.findall(r'<span class="line marked">(.*)', rendered("different")[0].html)
+    marked = re.findall(r'<span class="line marked">(.*)', rendered("different").texts.html)
     assert [re.sub("<[^>]*>", "", line).strip() for line in marked] == ["mu ~ dnorm(0, 1)", "mu ~ std_normal();"]
 
 
 def test_direct_draws_are_not_passed_off_as_mcmc():
-    assert "JAGS uses no MCMC" in rendered("direct")[0].html
-    assert "JAGS uses no MCMC" not in rendered("plain")[0].html
+    assert "JAGS uses no MCMC" in rendered("direct").texts.html
+    assert "JAGS uses no MCMC" not in rendered("plain").texts.html
 
 
 def test_pages_hold_the_hash_shapes_and_rewrites_but_no_observation():
-    _, files = rendered("confidential")
+    *_, files = rendered("confidential")
     for page in (files["index.html"].decode(), files["report.md"].decode()):
         page = re.sub(r'src="data:[^"]*"', "", page)
         assert not re.search(r"73,?5[012]\d", page)
@@ -95,7 +95,7 @@ def test_pages_hold_the_hash_shapes_and_rewrites_but_no_observation():
 
 
 def test_the_tables_hold_the_analysis_figures():
-    _, files = rendered("showcase")
+    *_, files = rendered("showcase")
     comparison = compare(synthetic.showcase())
     program = comparison.programs["stan/noncentred"]
     rows = [row for row in table(files["showcase/quantities.csv"]) if row["program"] == program.name]
@@ -117,10 +117,11 @@ def test_with_thousands_of_quantities_the_page_shows_the_worst_and_stays_small()
     raced = synthetic.results(
         {"jags/textbook": states.runs(1, **options), "stan/textbook": states.runs(2, shift={"b": shift}, **options)}
     )
-    section, charts = undrawn(raced)
-    assert len(section.summary["programs"]["stan/textbook"]["quantities"]) == 2000
+    (section, texts, _), charts = undrawn(raced)
+    assert len(json.loads(texts.summary)["programs"]["stan/textbook"]["quantities"]) == 2000
+    assert len(json.dumps(asdict(section))) < 10_000
     assert len(charts) < 25
-    assert len(section.markdown) < 25_000
+    assert len(texts.markdown) < 25_000
     (worst,) = (chart for chart in charts if isinstance(chart, Posterior) and chart.label == "b[32,8]")
     assert [draws.mean() for draws in worst.draws.values()] == pytest.approx([0, 3], abs=0.25)
 

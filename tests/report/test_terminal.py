@@ -20,12 +20,12 @@ def words(text):
 
 @pytest.mark.parametrize("state", STATES)
 def test_one_model_ends_with_its_answer(state):
-    section, _ = rendered(state)
+    section, _texts, _ = rendered(state)
     assert words(printed(terminal.show, [section])).endswith(words(section.answer))
 
 
 def test_each_program_fits_on_a_line_and_an_unconverged_rate_is_marked():
-    text = printed(terminal.show, [rendered("showcase")[0]])
+    text = printed(terminal.show, [rendered("showcase").section])
     lines = [words(line) for line in text.splitlines()]
     assert any(line.startswith("stan/noncentred yes 1.00") and line.endswith(")") for line in lines)
     assert any(line.startswith("stan/textbook no") and line.endswith("unreliable") for line in lines)
@@ -33,7 +33,7 @@ def test_each_program_fits_on_a_line_and_an_unconverged_rate_is_marked():
 
 
 def test_several_models_get_a_row_each_and_their_slips():
-    text = printed(terminal.show, [rendered(state)[0] for state in ("plain", "different")])
+    text = printed(terminal.show, [rendered(state).section for state in ("plain", "different")])
     assert "plain Yes Both Yes Stan 3.0× Stan 3.0×" in words(text)
     assert "Likely slip" in text
 

@@ -11,10 +11,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests import synthetic
-from tests.report.states import NASTY, pair, rendered, undrawn
+from tests.report.states import NASTY, pages, pair, rendered, undrawn
 from workbench.report import markup
 from workbench.report.blocks import Bullets, Listing, Listings, Table, Text
-from workbench.report.pages import assemble
 from workbench.report.privacy import without_folders
 
 to_html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
@@ -41,7 +40,7 @@ def test_code_cannot_leave_its_fence():
 
 
 def test_pages_show_awkward_text_and_gain_no_tags_from_it():
-    _, files = rendered("nasty")
+    *_, files = rendered("nasty")
     for page in (files["index.html"].decode(), to_html(files["report.md"].decode())):
         assert not re.search("<(script|b|c|em)>", page)
         assert page.count("<details") == page.count("</details>")
@@ -49,7 +48,7 @@ def test_pages_show_awkward_text_and_gain_no_tags_from_it():
 
 
 def test_no_cell_of_a_table_is_a_formula():
-    _, files = rendered("nasty")
+    *_, files = rendered("nasty")
     tables = [content.decode() for path, content in files.items() if path.endswith(".csv")]
     cells = {cell for table in tables for row in csv.reader(io.StringIO(table)) for cell in row}
     assert f"'{NASTY}" in cells
@@ -73,7 +72,7 @@ def test_folders_are_cut_from_messages(message, shown, monkeypatch):
 
 def test_no_file_names_a_folder_that_an_engine_mentioned():
     message = "cannot open /home/ann/model.hpp"
-    section, _ = undrawn(synthetic.results(pair() | {"stan/textbook": synthetic.failed(message=message)}))
-    files = assemble([section], {"other": message})
+    model, _ = undrawn(synthetic.results(pair() | {"stan/textbook": synthetic.failed(message=message)}))
+    files = pages([model], {"other": message})
     assert b"cannot open model.hpp" in files["index.html"]
     assert not any(b"/home/ann" in content for content in files.values())

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from workbench.errors import InputError
 from workbench.harness.crew import Crew
 from workbench.harness.progress import Progress
-from workbench.report.section import MODEL_PAGE, OVERVIEW_FIGURES, Section
+from workbench.report.section import MODEL_PAGE, OVERVIEW_FIGURES, Section, Texts
 from workbench.runs import Results
 from workbench.store import codec
 from workbench.store.chains import Chains
@@ -39,7 +40,7 @@ def publish_model(results: Results, folder: WritableFolder, crew: Crew, stamp: s
     from workbench.report.render import render_model
 
     comparison = analysis.compare(results, map=crew.map)
-    section, files = render_model(results, comparison, map=crew.map)
+    section, texts, files = render_model(results, comparison, map=crew.map)
     for name, contents in files.items():
         folder.write(name, contents)
     if earlier := cached(folder, results.model.name):
@@ -54,13 +55,22 @@ def publish_model(results: Results, folder: WritableFolder, crew: Crew, stamp: s
         files=tuple(files),
         stamp="" if failures else stamp,
     )
-    folder.write_json(_cached_at(results.model.name), codec.encode(published))
+    _keep(folder, published, texts)
     return published
+
+
+def _keep(folder: WritableFolder, published: Published, texts: Texts) -> None:
+    folder.write_json(_cached_at(published.section.name), codec.encode(published) | {"texts": texts._asdict()})
+
+
+def _texts(folder: Folder, name: str) -> Texts:
+    return Texts(**folder.read_json(_cached_at(name))["texts"])
 
 
 def cached(folder: Folder, name: str) -> Published | None:
     try:
-        return codec.decode(Published, folder.read_json(_cached_at(name)))
+        document = folder.read_json(_cached_at(name))
+        return codec.decode(Published, document) if {*document["texts"]} == {*Texts._fields} else None
     except (InputError, ValueError, KeyError, TypeError):
         return None
 
@@ -88,7 +98,7 @@ def _is_whole(folder: Folder, name: str, published: Published) -> bool:
 def retract(folder: WritableFolder, name: str) -> None:
     """A model's results are about to change, so nothing may go on showing the old ones as current."""
     if (earlier := cached(folder, name)) and earlier.stamp:
-        folder.write_json(_cached_at(name), codec.encode(replace(earlier, stamp="")))
+        _keep(folder, replace(earlier, stamp=""), _texts(folder, name))
     folder.remove([*PAGES, *(f"{figure}.png" for figure in OVERVIEW_FIGURES), f"{name}/{MODEL_PAGE}"])
 
 
@@ -122,6 +132,8 @@ def publish_all(
     parts = crew.drive(part, reasons)
     published = {name: each for name, each in parts.items() if isinstance(each, Published)}
     missing = {name: each for name, each in parts.items() if isinstance(each, str)}
-    for name, contents in assemble([each.section for each in published.values()], missing, crew.map).items():
-        folder.write(name, contents)
+    sections = [each.section for each in published.values()]
+    for name, pieces in assemble(sections, partial(_texts, folder), missing, crew.map):
+        with folder.opened(name) as file:
+            file.writelines(pieces)
     return published

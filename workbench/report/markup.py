@@ -3,7 +3,7 @@
 import base64
 import re
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from urllib.parse import quote
 
@@ -22,12 +22,10 @@ def html(blocks: Sequence[Block], images: Mapping[str, bytes]) -> str:
     return _templates().get_template("blocks.html").render(blocks=blocks, images=images)
 
 
-def html_page(title: str, fragments: Sequence[str]) -> str:
-    return (
-        _templates()
-        .get_template("page.html")
-        .render(title=title, fragments=map(Markup, fragments), colours=ENGINE_COLOURS)
-    )
+def html_page(title: str, fragments: Iterable[str]) -> Iterator[str]:
+    """A page in pieces, which takes each fragment only as it comes to it."""
+    template = _templates().get_template("page.html")
+    return template.generate(title=title, fragments=map(Markup, fragments), colours=ENGINE_COLOURS)
 
 
 def markdown(blocks: Sequence[Block], folder: str) -> str:

@@ -1,14 +1,15 @@
 """The files at the top of a run's folder."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from workbench.analysis.survey import Map
 from workbench.report import markup, overview
 from workbench.report.blocks import draw_all
 from workbench.report.privacy import without_folders
-from workbench.report.section import MODEL_PAGE, Section
+from workbench.report.section import MODEL_PAGE, Section, Texts
 from workbench.report.spreadsheet import to_csv
 
 FORMAT = 1
@@ -32,32 +33,39 @@ _RACE_COLUMNS = (
 _MODEL_COLUMNS = ("title", "density", "agreement", "answer", "data_hash")
 
 
-def assemble(sections: Sequence[Section], missing: Mapping[str, str] | None = None, map: Map = map) -> dict[str, bytes]:
-    """The pages, the summary and the run-wide tables, by path. `missing` says why a model has no section."""
-    missing = {name: without_folders(reason) for name, reason in (missing or {}).items()}
+def assemble(
+    sections: Sequence[Section], texts_of: Callable[[str], Texts], missing: Mapping[str, str], map: Map = map
+) -> Iterator[tuple[str, Iterable[bytes]]]:
+    """The pages, the summary and the run-wide tables: each one's path, and its contents in pieces.
+
+    `texts_of` is asked for a model's texts as they are needed. `missing` says why a model has no section.
+    """
+    missing = {name: without_folders(reason) for name, reason in missing.items()}
+    names = [section.name for section in sections]
     front = overview.blocks(sections, missing)
     images = draw_all(front, map)
-    fragments = [markup.html(front, images)] if front else []
+    fragments = chain([markup.html(front, images)] if front else [], (texts_of(name).html for name in names))
     title = sections[0].title if len(sections) == 1 else "Overview"
-    summary = {"format": FORMAT, "models": {s.name: s.summary for s in sections}, "missing": missing}
-    texts = {
-        "index.html": markup.html_page(f"{title} · JAGS against Stan", [*fragments, *(s.html for s in sections)]),
-        "report.md": markup.markdown(front, "") + (sections[0].markdown if len(sections) == 1 else ""),
-        "summary.json": json.dumps(summary, indent=1, allow_nan=False) + "\n",
-    }
-    if len(sections) > 1:
-        texts |= {f"{section.name}/{MODEL_PAGE}": section.own_markdown for section in sections}
-    return {
-        **{path: text.encode() for path, text in texts.items()},
-        **{f"{name}.png": image for name, image in images.items()},
-        "models.csv": _table(["model"], _MODEL_COLUMNS, [([s.name], s.summary) for s in sections]),
-        "programs.csv": _table(
-            ["model", "program"],
-            _PROGRAM_COLUMNS,
-            [([s.name, name], program) for s in sections for name, program in s.summary["programs"].items()],
-        ),
-        "races.csv": _table(["model"], _RACE_COLUMNS, [([s.name], r) for s in sections for r in s.summary["races"]]),
-    }
+    yield "index.html", (piece.encode() for piece in markup.html_page(f"{title} · JAGS against Stan", fragments))
+    below = texts_of(names[0]).markdown if len(names) == 1 else ""
+    yield "report.md", [(markup.markdown(front, "") + below).encode()]
+    yield "summary.json", (piece.encode() for piece in _summary(names, texts_of, missing))
+    for name in names if len(names) > 1 else ():
+        yield f"{name}/{MODEL_PAGE}", [texts_of(name).own_markdown.encode()]
+    yield from ((f"{name}.png", [image]) for name, image in images.items())
+    programs = [([s.name, name], program) for s in sections for name, program in s.summary["programs"].items()]
+    races = [([s.name], race) for s in sections for race in s.summary["races"]]
+    yield "models.csv", [_table(["model"], _MODEL_COLUMNS, [([s.name], s.summary) for s in sections])]
+    yield "programs.csv", [_table(["model", "program"], _PROGRAM_COLUMNS, programs)]
+    yield "races.csv", [_table(["model"], _RACE_COLUMNS, races)]
+
+
+def _summary(names: Sequence[str], texts_of: Callable[[str], Texts], missing: Mapping[str, str]) -> Iterator[str]:
+    yield f'{{\n "format": {FORMAT},\n "models": {{'
+    for number, name in enumerate(names):
+        entry = f"\n{json.dumps(name)}: {texts_of(name).summary}"
+        yield ("," if number else "") + entry.replace("\n", "\n  ")
+    yield f'\n }},\n "missing": {json.dumps(missing)}\n}}\n'
 
 
 def _table(keys: Sequence[str], columns: Sequence[str], entries: Sequence[tuple[list[str], dict[str, Any]]]) -> bytes:

@@ -41,7 +41,7 @@ def scaling_files(title: str, programs: Iterable[Program], scaling: Scaling) -> 
     ]
     images = draw_all(blocks)
     return {
-        PAGE: markup.html_page(title, [markup.html(blocks, images)]).encode(),
+        PAGE: "".join(markup.html_page(title, [markup.html(blocks, images)])).encode(),
         "scale.md": markup.markdown(blocks, "").encode(),
         "scale.csv": to_csv([each.name for each in fields(Point)], map(astuple, scaling.points)),
         **{f"{name}.png": image for name, image in images.items()},
