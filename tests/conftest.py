@@ -1,7 +1,14 @@
+import signal
+
 import pytest
 
 import workbench
 from tests.support import QUICK
+
+
+def pytest_sessionstart():
+    """A shell starts background jobs with Ctrl-C ignored, and the processes that tests interrupt would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -102,9 +102,7 @@ def test_one_programs_failure_loses_no_other_result(tmp_path):
 
 def test_ctrl_c_stops_every_child(tmp_path):
     endless = ["--warmup", "1000000000", "--draws", "10", "--only", "jags/textbook", "--only", "stan/textbook"]
-    run = start(
-        "run", "beta_binomial", *endless, "--out", tmp_path, preexec_fn=lambda: signal.signal(2, signal.SIG_DFL)
-    )
+    run = start("run", "beta_binomial", *endless, "--out", tmp_path)
     try:
         wait_for(lambda: stan_processes(run.pid))
         children = psutil.Process(run.pid).children(recursive=True)
