@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.engines.joint import Heights
+from workbench.engines.joint import EPSILON, Heights
 from workbench.equivalence.link import Link
 from workbench.equivalence.moves import Scales
 from workbench.equivalence.volume import Volume
@@ -15,6 +15,8 @@ _FAR_FLOOR = 3e-8
 """Far out, the engines' own approximations show, while a real difference has had room to grow."""
 MARGIN = 30
 """A gap counts as real only when it is this many times its noise."""
+_FAINT = 5
+"""The margin that will do for a gap that is a parabola all the way from the base, as a vague normal prior makes it."""
 _PROBES = 8
 _REACH = 0.01
 """How far probes go, as a share of each coordinate's scale."""
@@ -69,9 +71,12 @@ class Gauge:
             noise=FLOOR + source.error + target.error + error,
         )
 
-    def saturation(self, sample: Sample, chosen: Array) -> Array:
-        link = self.link
-        return link.source.saturation(sample.points[chosen]) + link.target.saturation(sample.images[chosen])
+    def further_error(self, sample: Sample, chosen: Array) -> Array:
+        """Both programs', and the effect of a point's last bits, which a rounded constant such as a mean has too."""
+        link, points = self.link, sample.points[chosen]
+        nudged = link.source.log_density(np.where(self.scales.discrete, points, points * (1 - 2 * EPSILON)))
+        last_bits = np.nan_to_num(np.abs(nudged.value - sample.source.value[chosen]), posinf=0)
+        return link.source.further_error(points) + link.target.further_error(sample.images[chosen]) + last_bits
 
     def heading(self, points: Array, towards: Array) -> Array:
         """The way to another point, with no coordinate moving by more than its scale."""
@@ -81,17 +86,31 @@ class Gauge:
         """How far the gap strays from a smooth curve over a short way from each point. Rounding makes it jagged."""
         way = np.sort(self._rng.uniform(0.1, 1, _PROBES))
         way[0] = 0
-        probes = points[:, None] + _REACH * way[:, None] * self.heading(points, towards)[:, None]
+        probes = self._along(points, _REACH * self.heading(points, towards), way)
+        return np.array([_misfit(way, gaps, spare=2) for gaps in probes])
+
+    def crookedness(self, sample: Sample, number: int) -> float:
+        """How far the gap strays from a parabola over the whole way from the first point to another."""
+        way, base = np.linspace(0, 1, _PROBES + 2), sample.points[:1]
+        [gaps] = self._along(base, sample.points[number] - base, way[:-1])
+        return _misfit(way, np.append(gaps, sample.gap[number]), spare=0)
+
+    def _along(self, points: Array, steps: Array, way: Array) -> Array:
+        """The gaps at these shares of each point's step."""
+        probes = points[:, None] + way[:, None] * steps[:, None]
         # Every coordinate trembles, since the rounding may come from one that does not move.
         probes[:, 1:] += 1e-12 * self.scales.at(probes[:, 1:]) * self._rng.normal(size=probes[:, 1:].shape)
-        gaps = self.measure(probes.reshape(-1, points.shape[1]), afresh=True).gap.reshape(len(points), -1)
-        roughness = np.full(len(points), np.inf)
-        for number, along in enumerate(gaps - gaps[:, :1]):
-            known = np.isfinite(along)
-            if known[0] and known.sum() >= _PROBES - 2:
-                curve = np.polynomial.Polynomial.fit(way[known], along[known], 2)
-                roughness[number] = 3 * np.abs(along[known] - curve(way[known])).max()
-        return roughness
+        return self.measure(probes.reshape(-1, points.shape[1]), afresh=True).gap.reshape(len(points), -1)
+
+
+def _misfit(way: Array, gaps: Array, spare: int) -> float:
+    """The noise that the best parabola leaves. Infinite if the first gap is unknown, or more than `spare` others."""
+    gaps = gaps - gaps[0]
+    known = np.isfinite(gaps)
+    if (~known).sum() > spare:
+        return np.inf
+    curve = np.polynomial.Polynomial.fit(way[known], gaps[known], 2)
+    return 3 * float(np.abs(gaps[known] - curve(way[known])).max())
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -107,12 +126,12 @@ class Departures:
 
 
 def departures(gauge: Gauge, sample: Sample, far: Array) -> Departures:
-    size, noise = _against(gauge, sample, sample)
-    noise[far] += _FAR_FLOOR
+    size, known = _against(gauge, sample, sample)
+    noise = known + far * _FAR_FLOOR
     unexplained, real = size > MARGIN * noise, np.zeros(len(size), dtype=bool)
     queue = sorted(np.flatnonzero(unexplained), key=lambda n: (far[n], far[n] * size[n], -size[n] / noise[n]))
+    points = sample.points
     if queue:
-        points = sample.points
         at_base = gauge.roughness(points[:1], points[1:][np.isfinite(sample.gap[1:])][:1])[0]
         for batch in (queue[:1], queue[1:4], queue[4:]):
             if batch and not real.any():
@@ -120,14 +139,19 @@ def departures(gauge: Gauge, sample: Sample, far: Array) -> Departures:
                 real[batch] = size[batch] > MARGIN * noise[batch]
                 for number in np.flatnonzero(real & far & (size > 10 * _ONSET)):
                     real[number] = _begins_smoothly(gauge, sample, points[number])
+    faint = np.flatnonzero((size > _FAINT * known) & (size < _ONSET) & ~unexplained)
+    for number in sorted(faint, key=lambda n: known[n] / size[n])[:3]:
+        if not real.any() and size[number] > MARGIN * gauge.crookedness(sample, int(number)):
+            real[number] = unexplained[number] = True
+            noise[number] = known[number]
     return Departures(size=size, noise=noise, real=real, unexplained=unexplained)
 
 
 def _against(gauge: Gauge, sample: Sample, base: Sample) -> tuple[Array, Array]:
     """How far each gap is from the gap at the first point of `base`, and the noise in that."""
     size, noise = np.abs(sample.gap - base.gap[0]), sample.noise + base.noise[0]
-    if (suspect := size > MARGIN * noise).any():
-        noise[suspect] += gauge.saturation(sample, suspect) + gauge.saturation(base, np.array([0]))
+    if (suspect := size > _FAINT * noise).any():
+        noise[suspect] += gauge.further_error(sample, suspect) + gauge.further_error(base, np.array([0]))
     return size, noise
 
 

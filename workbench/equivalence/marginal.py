@@ -55,7 +55,7 @@ class Marginal:
                 value[number] = np.nan
         return Heights(value=value, error=error, barred=np.zeros(len(rows), dtype=bool))
 
-    def saturation(self, points: Array) -> Array:
+    def further_error(self, points: Array) -> Array:
         return np.zeros(len(points))
 
     def values(self, points: Array, names: Sequence[str]) -> Data:

@@ -40,9 +40,12 @@ class Pair:
         base = self._base(gauge, wholes)
         if isinstance(base, PairCheck):
             return base
-        wholes = np.vstack([wholes[base], np.delete(wholes, base, axis=0)])
-        moves = moving.around(link, wholes, link.image(wholes[:1])[0], scales, self._rng)
-        sample, far = gauge.measure(np.array(moves.points)), np.array(moves.far)
+        moves, sample = self._around(gauge, wholes, base)
+        if np.isfinite(sample.gap[0]) and sample.noise[0] > _PRECISE / 4:  # the base's Jacobian spoils every comparison
+            alive = np.flatnonzero(np.isfinite(sample.gap[: len(wholes)]))
+            if better := int(alive[np.argmin(sample.noise[alive] + gauge.further_error(sample, alive))]):
+                moves, sample = self._around(gauge, sample.points[: len(wholes)], better)
+        far = np.array(moves.far)
         found = departures(gauge, sample, far)
         precise = (found.size <= np.minimum(MARGIN * found.noise, _PRECISE)) & (found.noise < _PRECISE)
 
@@ -102,13 +105,18 @@ class Pair:
         scales = moving.scales_of(self._link, draws)
         return Gauge(self._link, scales, self._rng), moving.scattered(self._link, draws, scales, self._rng)
 
+    def _around(self, gauge: Gauge, wholes: Array, base: int) -> tuple[moving.Moves, Sample]:
+        wholes = np.vstack([wholes[base], np.delete(wholes, base, axis=0)])
+        moves = moving.around(self._link, wholes, self._link.image(wholes[:1])[0], gauge.scales, self._rng)
+        return moves, gauge.measure(np.array(moves.points))
+
     def _base(self, gauge: Gauge, wholes: Array) -> int | PairCheck:
         """The first of the points at which both densities are positive and neither is short of precision."""
         images, source, target = gauge.heights(wholes)
         alive = np.flatnonzero(np.isfinite(source.value) & np.isfinite(target.value))
         if len(alive):
             link = self._link
-            lost = link.source.saturation(wholes[alive]) + link.target.saturation(images[alive])
+            lost = link.source.further_error(wholes[alive]) + link.target.further_error(images[alive])
             return int(alive[np.argmin(np.maximum(lost + target.error[alive], max(1e-9, 10 * target.error[alive[0]])))])
         moves = moving.Moves()
         for whole in wholes:

@@ -82,7 +82,7 @@ def _clean(gauge: Gauge, points: Array, base: Sample) -> Array:
     edge = gauge.measure(points)
     clean = (np.abs(edge.gap - base.gap[0]) < np.maximum(MARGIN * edge.noise, 1e-6)) & (edge.noise < 1e-3)
     if clean.any():
-        clean[clean] = gauge.saturation(edge, clean) < 1e-6
+        clean[clean] = gauge.further_error(edge, clean) < 1e-6
     return clean
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench import bugs
 from workbench.bugs.tree import Call
+from workbench.engines.jags.density.conditioning import ill_conditioned
 from workbench.engines.jags.density.distributions import WALLED, family
 from workbench.engines.jags.density.machine import Machine, parts
 from workbench.engines.jags.density.program import ENDLESS, BugsProgram
@@ -96,14 +97,20 @@ class BugsDensity:
             heights.put(inside, self._evaluate(self._machine, rows[inside], low[inside], high[inside], without))
         return heights
 
-    def saturation(self, points: Array) -> Array:
-        if self._nudged.source == self._machine.source:
-            return np.zeros(len(points))
-        rows = self._rows(points)
-        self._nudged.start(self._machine.anchor[None])
-        low, high = self._supports(rows)
-        plain, nudged = (self._evaluate(machine, rows, low, high).value for machine in (self._machine, self._nudged))
-        return np.nan_to_num(np.abs(plain - nudged), nan=np.inf)
+    def further_error(self, points: Array) -> Array:
+        condition, inverting = self._inverting
+        saturates = self._nudged.source != self._machine.source
+        error = np.zeros(len(points))
+        if saturates or len(inverting):
+            rows = self._rows(points)
+            at = (rows, *self._supports(rows))
+            plain = self._evaluate(self._machine, *at).value
+            if saturates:
+                self._nudged.start(self._machine.anchor[None])
+                error += np.abs(plain - self._evaluate(self._nudged, *at).value)
+            if len(inverting):
+                error += EPSILON * condition * (1 + np.abs(plain - self._evaluate(self._machine, *at, inverting).value))
+        return np.nan_to_num(error, nan=np.inf)
 
     def values(self, points: Array, names: Sequence[str]) -> Data:
         graph, rows = self.parent.graph, self._rows(points)
@@ -131,6 +138,13 @@ class BugsDensity:
             return self.parent.sampled[:, self._free]
         self._machine.start(np.zeros((0, int(self.layout.inputs.sum()))))
         return self._machine.anchor[None, self._slots[self._free]]
+
+    @cached_property
+    def _inverting(self) -> tuple[float, Array]:
+        """The worst condition number of the fixed matrices, and the positions of the terms that they reach."""
+        condition, relations = ill_conditioned(self.parent.graph)
+        reached = [group.positions for group in self.groups if group.statement.relation in relations]
+        return condition, np.concatenate([np.zeros(0, dtype=int), *reached])
 
     @cached_property
     def _nudged(self) -> Machine:

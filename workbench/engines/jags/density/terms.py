@@ -123,7 +123,8 @@ class Rewriting:
         if not self.nudged or function not in _SATURATING:
             return call
         lost = _LOST.get(function, "{0} < 1e-290").format(call)
-        return f"({call} * ifelse({lost}, 0.5, {_NUDGE}))"
+        left = 0 if function == "phi" else 0.5  # its stand-in for 0 is out by hundreds on the log scale
+        return f"({call} * ifelse({lost}, {left}, {_NUDGE}))"
 
     def _assignment(self, statement: Statement) -> str:
         relation = statement.relation

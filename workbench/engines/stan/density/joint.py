@@ -85,7 +85,7 @@ class StanDensity:
         error = (8 + math.sqrt(self._terms)) * np.abs(value) + self._terms * blur.max(axis=1)
         return Heights(value=value, error=EPSILON * error, barred=barred)
 
-    def saturation(self, points: Array) -> Array:
+    def further_error(self, points: Array) -> Array:
         return np.zeros(len(points))
 
     def values(self, points: Array, names: Sequence[str]) -> Data:
