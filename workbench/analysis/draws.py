@@ -11,7 +11,7 @@ from workbench.model import Array, Data, element_labels, essential
 type Chains = Sequence[Data]
 """Equally long chains, each a `Run.draws`: arrays of shape (draw, *shape) by name."""
 
-BLOCK_VALUES = 250_000
+BLOCK_VALUES = 60_000
 """About how many of one program's values a block holds: few enough to stay in the processor's cache."""
 BATCHES = 60
 WRITTEN_PRECISION = 1e-7

@@ -47,7 +47,9 @@ def _show_version(asked: bool) -> None:
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
-    pass
+    from workbench.workers import memory
+
+    memory.keep_only_small_blocks()
 
 
 def main() -> None:

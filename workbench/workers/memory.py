@@ -3,7 +3,7 @@
 import ctypes
 import platform
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
@@ -12,6 +12,7 @@ def keep_only_small_blocks() -> None:
     if _glibc:
         _glibc.mallopt(_M_MMAP_THRESHOLD, 2**22)
         _glibc.mallopt(_M_TRIM_THRESHOLD, 2**24)
+        _glibc.mallopt(_M_ARENA_MAX, 1)  # or each thread keeps what it has freed to itself
 
 
 def release() -> None:
