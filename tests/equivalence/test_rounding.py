@@ -33,9 +33,17 @@ def test_a_matrix_that_leaves_few_digits_is_at_worst_undecided(twins, nugget):
     ],
 )
 def test_an_ill_conditioned_matrix_hides_no_slip(twins, edit, name):
-    pair = kinship(twins, 1e-8).pair(edit)
+    assert kinship(twins, 1e-9).pair(edit).verdict != "same"
+    pair = kinship(twins, 1e-6).pair(edit)
     assert pair.verdict == "different"
     assert name in [suspect.name for suspect in pair.suspects]
+
+
+@pytest.mark.parametrize("room", ["20 - mu", "30 - tau", "10 - u[1]"])
+def test_an_ill_conditioned_matrix_hides_no_constraint(twins, room):
+    constrained = f"data {{ one <- 1 }} model {{ one ~ dbern(step({room}))"
+    assert kinship(twins, 1e-6).pair(("model {", constrained)).verdict == "different"
+    assert kinship(twins, 1e-9).pair(("model {", constrained)).verdict != "same"
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

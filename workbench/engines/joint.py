@@ -59,8 +59,11 @@ class Density(Protocol):
 
     def log_density(self, points: Array) -> Heights: ...
 
-    def further_error(self, points: Array) -> Array:
-        """What is slow to find of each log density's error: from probabilities near 0 or 1, and from matrices."""
+    def saturation(self, points: Array) -> Array:
+        """The further error of each log density that comes from probabilities too near 0 or 1 to be held exactly."""
+
+    def matrix_error(self, points: Array) -> Array:
+        """The further error that comes from fixed matrices. A BUGS program answers for its twin's as well."""
 
     def values(self, points: Array, names: Sequence[str]) -> Data:
         """Each variable flattened, with a row for each point. NaN marks what is random or cannot be computed."""

@@ -71,12 +71,16 @@ class Gauge:
             noise=FLOOR + source.error + target.error + error,
         )
 
-    def further_error(self, sample: Sample, chosen: Array) -> Array:
-        """Both programs', and the effect of a point's last bits, which a rounded constant such as a mean has too."""
+    def saturation(self, sample: Sample, chosen: Array) -> Array:
+        link = self.link
+        return link.source.saturation(sample.points[chosen]) + link.target.saturation(sample.images[chosen])
+
+    def bias(self, sample: Sample, chosen: Array) -> Array:
+        """The error that comes from rounded constants, and so is smooth. A rounded mean acts as a point's last bits."""
         link, points = self.link, sample.points[chosen]
         nudged = link.source.log_density(np.where(self.scales.discrete, points, points * (1 - 2 * EPSILON)))
         last_bits = np.nan_to_num(np.abs(nudged.value - sample.source.value[chosen]), posinf=0)
-        return link.source.further_error(points) + link.target.further_error(sample.images[chosen]) + last_bits
+        return link.source.matrix_error(points) + link.target.matrix_error(sample.images[chosen]) + last_bits
 
     def heading(self, points: Array, towards: Array) -> Array:
         """The way to another point, with no coordinate moving by more than its scale."""
@@ -151,7 +155,8 @@ def _against(gauge: Gauge, sample: Sample, base: Sample) -> tuple[Array, Array]:
     """How far each gap is from the gap at the first point of `base`, and the noise in that."""
     size, noise = np.abs(sample.gap - base.gap[0]), sample.noise + base.noise[0]
     if (suspect := size > _FAINT * noise).any():
-        noise[suspect] += gauge.further_error(sample, suspect) + gauge.further_error(base, np.array([0]))
+        for error in (gauge.saturation, gauge.bias):
+            noise[suspect] += error(sample, suspect) + error(base, np.array([0]))
     return size, noise
 
 

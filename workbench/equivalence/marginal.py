@@ -55,8 +55,10 @@ class Marginal:
                 value[number] = np.nan
         return Heights(value=value, error=error, barred=np.zeros(len(rows), dtype=bool))
 
-    def further_error(self, points: Array) -> Array:
+    def saturation(self, points: Array) -> Array:
         return np.zeros(len(points))
+
+    matrix_error = saturation
 
     def values(self, points: Array, names: Sequence[str]) -> Data:
         return self._whole.values(self._rows(points), names)

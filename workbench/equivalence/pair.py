@@ -43,7 +43,7 @@ class Pair:
         moves, sample = self._around(gauge, wholes, base)
         if np.isfinite(sample.gap[0]) and sample.noise[0] > _PRECISE / 4:  # the base's Jacobian spoils every comparison
             alive = np.flatnonzero(np.isfinite(sample.gap[: len(wholes)]))
-            if better := int(alive[np.argmin(sample.noise[alive] + gauge.further_error(sample, alive))]):
+            if better := int(alive[np.argmin(sample.noise[alive] + gauge.saturation(sample, alive))]):
                 moves, sample = self._around(gauge, sample.points[: len(wholes)], better)
         far = np.array(moves.far)
         found = departures(gauge, sample, far)
@@ -116,7 +116,8 @@ class Pair:
         alive = np.flatnonzero(np.isfinite(source.value) & np.isfinite(target.value))
         if len(alive):
             link = self._link
-            lost = link.source.further_error(wholes[alive]) + link.target.further_error(images[alive])
+            sides = (link.source, wholes[alive]), (link.target, images[alive])
+            lost = sum(density.saturation(points) + density.matrix_error(points) for density, points in sides)
             return int(alive[np.argmin(np.maximum(lost + target.error[alive], max(1e-9, 10 * target.error[alive[0]])))])
         moves = moving.Moves()
         for whole in wholes:

@@ -80,9 +80,11 @@ def _edges(gauge: Gauge, inside: Array, outside: Array, of_target: bool) -> tupl
 def _clean(gauge: Gauge, points: Array, base: Sample) -> Array:
     """Whether the densities still agree at these points. Arithmetic loses its precision before it fails."""
     edge = gauge.measure(points)
-    clean = (np.abs(edge.gap - base.gap[0]) < np.maximum(MARGIN * edge.noise, 1e-6)) & (edge.noise < 1e-3)
+    clean = np.isfinite(edge.gap) & (edge.noise < 1e-3)
     if clean.any():
-        clean[clean] = gauge.further_error(edge, clean) < 1e-6
+        noise = edge.noise[clean] + gauge.bias(edge, clean) + gauge.bias(base, np.array([0]))
+        level = np.abs(edge.gap[clean] - base.gap[0]) < np.maximum(MARGIN * noise, 1e-6)
+        clean[clean] = level & (gauge.saturation(edge, clean) < 1e-6)
     return clean
 
 

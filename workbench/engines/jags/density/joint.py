@@ -97,20 +97,21 @@ class BugsDensity:
             heights.put(inside, self._evaluate(self._machine, rows[inside], low[inside], high[inside], without))
         return heights
 
-    def further_error(self, points: Array) -> Array:
-        condition, inverting = self._inverting
-        saturates = self._nudged.source != self._machine.source
-        error = np.zeros(len(points))
-        if saturates or len(inverting):
-            rows = self._rows(points)
-            at = (rows, *self._supports(rows))
-            plain = self._evaluate(self._machine, *at).value
-            if saturates:
-                self._nudged.start(self._machine.anchor[None])
-                error += np.abs(plain - self._evaluate(self._nudged, *at).value)
-            if len(inverting):
-                error += EPSILON * condition * (1 + np.abs(plain - self._evaluate(self._machine, *at, inverting).value))
-        return np.nan_to_num(error, nan=np.inf)
+    def saturation(self, points: Array) -> Array:
+        if self._nudged.source == self._machine.source:
+            return np.zeros(len(points))
+        rows = self._rows(points)
+        self._nudged.start(self._machine.anchor[None])
+        low, high = self._supports(rows)
+        plain, nudged = (self._evaluate(machine, rows, low, high).value for machine in (self._machine, self._nudged))
+        return np.nan_to_num(np.abs(plain - nudged), nan=np.inf)
+
+    def matrix_error(self, points: Array) -> Array:
+        condition, terms = self._inverting
+        if not len(terms):
+            return np.zeros(len(points))
+        share = self.log_density(points).value - self.log_density(points, without=terms).value
+        return EPSILON * condition * (1 + np.nan_to_num(np.abs(share), nan=np.inf))
 
     def values(self, points: Array, names: Sequence[str]) -> Data:
         graph, rows = self.parent.graph, self._rows(points)

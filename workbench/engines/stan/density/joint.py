@@ -85,8 +85,10 @@ class StanDensity:
         error = (8 + math.sqrt(self._terms)) * np.abs(value) + self._terms * blur.max(axis=1)
         return Heights(value=value, error=EPSILON * error, barred=barred)
 
-    def further_error(self, points: Array) -> Array:
+    def saturation(self, points: Array) -> Array:
         return np.zeros(len(points))
+
+    matrix_error = saturation
 
     def values(self, points: Array, names: Sequence[str]) -> Data:
         parameters, allowed, _ = self._screened(points)
