@@ -80,6 +80,14 @@ def bugs_pair(checked, first, second, monitor, y=(-1.2, 0.4, 2.2, 1.9)):
     return checked(replace(model, programs=(one, replace(other, name="jags/other")))).pairs[0]
 
 
+def test_the_verdict_names_the_predictions_that_it_left_out(seeds, checked):
+    assert checked(seeds).reason == "All 3 programs define the same density."
+    [model] = load_models(["gaussian_process"])
+    check = checked(replace(model, programs=tuple(map(model.program, ("jags/textbook", "stan/textbook")))))
+    assert check.verdict == "same"
+    assert "Only a run can compare f_pred and y_pred" in check.reason
+
+
 def test_sorting_is_an_ordering_constraint(checked):
     mixture = "model { %s for (i in 1:4) { z[i] ~ dbern(0.3) y[i] ~ dnorm(mu[z[i] + 1], 1) } }"
     sorting = mixture % "for (k in 1:2) { raw[k] ~ dunif(-9, 9) } mu <- sort(raw)"

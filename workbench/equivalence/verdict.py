@@ -11,11 +11,13 @@ from workbench.density import DensityCheck, PairCheck
 from workbench.engines.jags.density import BugsProgram
 from workbench.engines.joint import Unsupported
 from workbench.engines.stan.density import StanDensity
+from workbench.equivalence.link import Link
 from workbench.equivalence.pair import Pair
 from workbench.equivalence.plan import Side, links, marginal_link
 from workbench.errors import EngineError
 from workbench.model import Model, Program, data_hash
 from workbench.runs import StartHint
+from workbench.wording import listing
 
 
 def check(model: Model, seed: int = 1) -> DensityCheck:
@@ -24,6 +26,7 @@ def check(model: Model, seed: int = 1) -> DensityCheck:
         comparer = _Comparer(model, seed, stack)
         proper = [program for program in model.programs if not program.changes_model]
         pairs, classes = _partition(proper, comparer)
+        random = [name for name in model.quantities if name in comparer.random]
         intended = [
             replace(pair, intended=True)
             for program in model.programs
@@ -31,6 +34,9 @@ def check(model: Model, seed: int = 1) -> DensityCheck:
             for pair in _variant(program, model, comparer)
         ]
     verdict = _overall(proper, pairs, classes)
+    if verdict.verdict == "same" and random:
+        limit = f"Only a run can compare {listing(random)}, which some program draws at random from its parameters."
+        verdict = replace(verdict, reason=f"{verdict.reason} {limit}")
     return replace(verdict, pairs=(*pairs, *intended))
 
 
@@ -124,6 +130,8 @@ class _Comparer:
         self._model, self._seed, self._stack = model, seed % 2**31, stack
         self._hint = StartHint(seed=self._seed, inits=model.inits[0] if model.inits else {}, ranges=model.starts)
         self._sides: dict[str, Side | EngineError] = {}
+        self.random: set[str] = set()
+        """The quantities that a pair found equal has left out, such as predictions."""
 
     def compare(self, one: Program, other: Program) -> PairCheck:
         names = one.name, other.name
@@ -137,13 +145,13 @@ class _Comparer:
                 link = next(maps)
                 pair = Pair(link, names, self._model.quantities, self._seed)
                 if not link.assumed:
-                    return pair.compare()
+                    return self._noted(link, pair.compare())
                 with contextlib.suppress(Unsupported):
                     result = pair.compare()
                     # A difference that involves a guessed pairing may only mean that the guess was wrong.
                     guessed = {suspect.name for suspect in result.suspects} & {*link.assumed, *link.assumed.values()}
                     if result.verdict != "undecided" and not guessed:
-                        return result
+                        return self._noted(link, result)
         except Unsupported as obstacle:
             if difference := self._marginal_difference(one, other):
                 return difference
@@ -151,6 +159,11 @@ class _Comparer:
         except EngineError as failure:
             reason = f"An engine failed: {_without_values(str(failure))}"
         return PairCheck(first=names[0], second=names[1], verdict="undecided", reason=reason)
+
+    def _noted(self, link: Link, result: PairCheck) -> PairCheck:
+        if result.verdict == "same":
+            self.random |= {*self._model.quantities} - (link.source.shapes.keys() & link.target.shapes.keys())
+        return result
 
     def _marginal_difference(self, one: Program, other: Program) -> PairCheck | None:
         quantities = self._model.quantities
