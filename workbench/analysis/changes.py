@@ -142,7 +142,7 @@ def _by_means(old: Mapping[str, Any], new: Mapping[str, Any]) -> tuple[Posterior
     """The test of location alone, from the summaries, for a run that has lost its draws."""
     limited = "One run has no draws, so only the means were compared"
     if not (old["converged"] and new["converged"]):
-        return "inconclusive", "One run has no draws, and the program has not converged in both."
+        return "inconclusive", "One run has no draws, and the program did not converge in at least one."
     shifts, errors, labels = [], [], []
     for label in old["quantities"].keys() & new["quantities"].keys():
         one, other = old["quantities"][label], new["quantities"][label]
@@ -173,7 +173,7 @@ def _speed(name: str, first: Stored, second: Stored) -> tuple[Interval | None, s
     if len({tuple(machine.get(label) for label in HARDWARE) for machine in machines}) > 1:
         return None, "Not compared: the chains were timed on different machines."
     if not all(entry["converged"] for entry in entries):
-        return None, "Not compared: the program has not converged in both runs, so its ESS is unreliable."
+        return None, "Not compared: the program did not converge in at least one run, so its ESS is unreliable."
     ratio = speed_ratio(new, old)
     rates = " -> ".join(number(entry["ess_per_second"]["estimate"]) for entry in entries)
     if ratio.low is None or ratio.high is None:
