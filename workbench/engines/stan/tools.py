@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import signal
 import subprocess
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -22,15 +24,17 @@ class Outcome:
 def run(command: Sequence[str | Path], cwd: Path, env: Mapping[str, str]) -> Outcome:
     """Run a tool to its end. It stays in our process group, so Ctrl-C reaches it whichever thread started it."""
     with TemporaryFile() as out, TemporaryFile() as err:
+        process = None
         try:
-            process = subprocess.Popen(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
+            with _interrupt_delayed():  # or one inside Popen would leave a process that we have no handle on
+                process = subprocess.Popen(command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
+            _, status, usage = os.wait4(process.pid, 0)
         except OSError as error:
             raise EngineError(f"Cannot run {command[0]}: {error.strerror}.") from error
-        try:
-            _, status, usage = os.wait4(process.pid, 0)
         except BaseException:
-            _kill_tree(process.pid)
-            process.wait()
+            if process:
+                _kill_tree(process.pid)
+                process.wait()
             raise
         process.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
@@ -53,6 +57,23 @@ def failure(what: str, outcome: Outcome) -> EngineError:
     telling = [line for line in lines if "error" in line.lower()][:3] or lines[-3:]
     how = f"was killed by signal {-outcome.status}" if outcome.status < 0 else "failed"
     return EngineError("\n    ".join([f"{what} {how}.", *(line.strip()[:300] for line in telling)]))
+
+
+@contextlib.contextmanager
+def _interrupt_delayed() -> Iterator[None]:
+    """Ctrl-C takes effect when the block ends. Masking the signal would not do: a child inherits the mask."""
+    handler = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield  # Python raises no interrupt here
+        return
+    interrupted: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: interrupted.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if interrupted:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _kill_tree(pid: int) -> None:
