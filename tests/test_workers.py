@@ -1,3 +1,4 @@
+import contextlib
 import ctypes
 import os
 import subprocess
@@ -48,4 +49,6 @@ def test_a_call_past_its_limit_is_stopped_with_its_children(tmp_path):
     with pytest.raises(workers.Overran):
         workers.isolated(start_a_child_and_hang, tmp_path / "pid", timeout=3)
     pid = int((tmp_path / "pid").read_text())
-    assert wait_for(lambda: not psutil.pid_exists(pid) or not is_running(psutil.Process(pid)))
+    with contextlib.suppress(psutil.NoSuchProcess):  # it may be gone already
+        child = psutil.Process(pid)
+        assert wait_for(lambda: not is_running(child))

@@ -42,6 +42,7 @@ def kill(run):
 def test_kill_9_keeps_finished_chains_and_the_report_says_what_is_missing(tmp_path, undisturbed):
     run = start(*LONG, "--out", tmp_path, "--jobs", "1")
     wait_for(lambda: len(saved_chains(tmp_path)) >= 2)
+    run.send_signal(signal.SIGSTOP)  # or it might finish while its rival starts
     assert "Another run" in cli(*LONG, "--out", tmp_path).stderr
     kill(run)
     kept = {run.key: run.timing for each in results(tmp_path, "seeds").programs.values() for run in each.runs}
